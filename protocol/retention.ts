@@ -1,4 +1,6 @@
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time.ts";
+
+const UNIT_MS = { s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 
 /** Reads how long runs are kept, such as `12h` or `30d`. Null is `forever`; undefined is text that is neither. */
 export function parseKeepFor(text: string): number | null | undefined {

@@ -136,7 +136,10 @@ function checkAuth(node: CheckedNode, report: Report): void {
   } else if (written === "none" && sources.length) {
     const hint = 'Say how callers use the secret, as in auth: "api_keys", or remove its keys.';
     report({ input: sources[0], message: "Without auth this route is open to anyone.", hint });
-  } else if (typeof secretEnv === "string" && (secretEnv === "WEFT_SECRET" || !/^[A-Z_][A-Z\d_]*$/.test(secretEnv))) {
+  } else if (
+    typeof secretEnv === "string" &&
+    (secretEnv.startsWith("WEFT_SECRET") || !/^[A-Z_][A-Z\d_]*$/.test(secretEnv))
+  ) {
     const hint = 'Write the name, in capitals, and not the value: secretEnv: "WEBHOOK_SECRET".';
     report({ input: "secretEnv", message: "secretEnv must name a Worker secret other than WEFT_SECRET.", hint });
   }

@@ -1,8 +1,9 @@
 import type { Value } from "../../engine/values.ts";
+import { DAY_SECS } from "../../protocol/time.ts";
 import type { NodeContext } from "../context.ts";
 import { defineNode, NodeFailure, t } from "../define.ts";
 
-const HUNDRED_YEARS_IN_SECONDS = 100 * 365 * 86_400;
+const HUNDRED_YEARS_IN_SECONDS = 100 * 365 * DAY_SECS;
 const ISO_TIME = /^(\d{4}-\d\d-(\d\d))[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|([+-]\d\d)(?::?(\d\d))?)$/i;
 const TIME_HINT = "Write a time with Z or an offset, such as 2030-01-31T09:00:00+01:00.";
 

@@ -1,6 +1,7 @@
+import { DAY_SECS } from "../../protocol/time.ts";
 import { defineNode, NodeFailure, t } from "../define.ts";
 
-const YEAR_SECS = 365 * 86_400;
+const YEAR_SECS = 365 * DAY_SECS;
 
 export const callbackUrl = defineNode({
   name: "CallbackUrl",

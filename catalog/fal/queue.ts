@@ -1,4 +1,5 @@
 import { type AccessRef, type FileRef, own, type Values } from "../../engine/values.ts";
+import { DAY_SECS } from "../../protocol/time.ts";
 import type { NodeContext } from "../context.ts";
 import { NodeFailure } from "../failure.ts";
 import { runOutsideJob } from "../outside-job.ts";
@@ -16,7 +17,7 @@ export const MODEL_ID = /^\w[\w.-]*(\/\w[\w.-]*)+$/;
 export const MODEL_RULE = "A fal model is named as on its page, such as `fal-ai/flux/dev`.";
 
 /** A job may wait long in the queue before its inputs are fetched. */
-const LINK_SECS = 24 * 3600;
+const LINK_SECS = DAY_SECS;
 
 /** Where a model's jobs are looked up: its owner and name, without the endpoint below them. */
 function appOf(model: string): string {

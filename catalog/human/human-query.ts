@@ -2,11 +2,12 @@ import type { Form } from "../../engine/signals.ts";
 import type { Values } from "../../engine/values.ts";
 import { kindOf, optionsOf } from "../../protocol/forms.ts";
 import { teamAssignee } from "../../protocol/principal.ts";
+import { DAY_SECS } from "../../protocol/time.ts";
 import { cardType } from "../board/types.ts";
 import { defineNode, NodeFailure, t } from "../define.ts";
 import { answerOutputs, deriveFieldPorts, formFields } from "./fields.ts";
 
-const YEAR_SECS = 365 * 86_400;
+const YEAR_SECS = 365 * DAY_SECS;
 const ASSIGNEE_CHARS = 254;
 
 /** Run data can make a form that nobody could answer, or that would fall to the wrong people. */

@@ -1,4 +1,5 @@
 import { isObject, type Values } from "../../engine/values.ts";
+import { randomId } from "../../protocol/random-id.ts";
 import { NodeFailure } from "../failure.ts";
 import { CUT_OFF, findJson, strictJson } from "./json.ts";
 import type { ToolCall } from "./types.ts";
@@ -53,7 +54,7 @@ export class ToolCalls {
     const ids = new Set<string>();
     for (const { id: given, name, arguments: text, opaque } of this.#drafts) {
       if (!name) throw new NodeFailure("work", "The model called a tool without naming it.");
-      const id = given && !ids.has(given) ? given : `call_${crypto.randomUUID().replaceAll("-", "")}`;
+      const id = given && !ids.has(given) ? given : `call_${randomId()}`;
       ids.add(id);
       const kept = Object.keys(opaque).length > 0 && { opaque: { [service]: opaque } };
       calls.push({ id, name, arguments: await checkedArguments(name, text), ...kept });

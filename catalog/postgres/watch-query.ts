@@ -1,3 +1,4 @@
+import { DAY_SECS } from "../../protocol/time.ts";
 import { account } from "../access.ts";
 import { defineNode, t } from "../define.ts";
 import { checkParameters } from "./parameters.ts";
@@ -9,7 +10,7 @@ export const watchQuery = defineNode({
   inputs: {
     account,
     query: t.string.widget("code").doc("One statement that only reads. `$name` binds the added input `name`."),
-    intervalSecs: t.number.range({ min: 0.1, max: 86_400 }).default(5).doc("The pause between two queries."),
+    intervalSecs: t.number.range({ min: 0.1, max: DAY_SECS }).default(5).doc("The pause between two queries."),
     channel: t.string.optional().doc("A NOTIFY on this channel repeats the query at once."),
   },
   addedInputs: {},

@@ -1,4 +1,5 @@
 import { PROBLEM_KINDS, PROBLEM_TOPIC, type Problem, TASK_TOPIC, type TaskNews } from "../../protocol/alerts.ts";
+import { DAY_SECS } from "../../protocol/time.ts";
 import { defineNode, t } from "../define.ts";
 
 const problem = {
@@ -45,7 +46,7 @@ export const onTask = defineNode({
   role: "trigger",
   effect: "pure",
   inputs: {
-    remindAfterSecs: t.number.default(86_400).range({ min: 0 }).doc("How long is too long. 0 means never."),
+    remindAfterSecs: t.number.default(DAY_SECS).range({ min: 0 }).doc("How long is too long. 0 means never."),
   },
   outputs: task,
   firesWith: task,

@@ -4,6 +4,7 @@ import { columnsOf } from "../../protocol/board/operations.ts";
 import type { Card } from "../../protocol/board/records.ts";
 import { shortened } from "../../protocol/board/text.ts";
 import { describeTool, toolsOf } from "../../protocol/board/tools.ts";
+import { HOUR_MS } from "../../protocol/time.ts";
 import type { Room } from "./room.ts";
 import { present, running } from "./runs.ts";
 
@@ -12,7 +13,7 @@ const MOST_FROM_INBOX = 120;
 const DESCRIPTION_CHARS = 300;
 const THREAD = 20;
 const EARLIER_REQUESTS = 3;
-const FOLLOW_UP_MS = 3_600_000;
+const FOLLOW_UP_MS = HOUR_MS;
 
 /** A card as a model sees it. What is empty is left out. */
 export function shortForm(room: Room, card: Card, descriptionChars = DESCRIPTION_CHARS): Values {

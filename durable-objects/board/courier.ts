@@ -2,6 +2,7 @@ import { writeBoard, writeNotices } from "../../db/board-writes.ts";
 import { migrated } from "../../db/migrate.ts";
 import { AGENT } from "../../protocol/board/records.ts";
 import { ApiError } from "../../protocol/client.ts";
+import { logError } from "../log.ts";
 import { teamOf } from "../team/stub.ts";
 import { publish } from "../triggers/publish.ts";
 import { edit } from "./edits.ts";
@@ -67,7 +68,7 @@ export class Courier {
   async flush(): Promise<void> {
     for (const result of await Promise.allSettled([this.applyToD1(), this.#runErrands()])) {
       if (result.status === "fulfilled") continue;
-      console.error(JSON.stringify({ event: "board_delivery_failed", error: String(result.reason) }));
+      logError("board_delivery_failed", result.reason);
       this.wakeIn(RETRY_MS);
     }
   }

@@ -6,6 +6,7 @@ import { listMembers } from "../../db/teams.ts";
 import { BOARD_LIMITS } from "../../protocol/board/records.ts";
 import { ApiError } from "../../protocol/client.ts";
 import type { Env } from "../env.ts";
+import { logError } from "../log.ts";
 import { missingSetup } from "../team/agent.ts";
 import { teamOf } from "../team/stub.ts";
 import { Allowance } from "./allowance.ts";
@@ -66,7 +67,7 @@ const TOO_FAST = 1013;
 
 const visitorOf = ({ url }: Request): Visitor => JSON.parse(new URL(url).searchParams.get("visitor") as string);
 
-const report = (error: unknown): void => console.error(JSON.stringify({ event: "board_failed", error: String(error) }));
+const report = (error: unknown): void => logError("board_failed", error);
 
 /** Joins a Board object's events to its room, which exists only while D1 lists the board. */
 export class BoardService {

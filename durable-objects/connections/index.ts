@@ -8,6 +8,7 @@ import { connectCommand, type Fields, type Place, refTo } from "../../protocol/c
 import { deployment } from "../deployment.ts";
 import type { Env } from "../env.ts";
 import { senderFor } from "../execution/sender.ts";
+import { variable } from "../variables.ts";
 import { connectionsOf, dropCache } from "./cache.ts";
 import type { Surroundings } from "./client.ts";
 import { openIn } from "./open.ts";
@@ -24,10 +25,7 @@ export async function outsideRuns(env: Env): Promise<Surroundings> {
         if (error instanceof NodeFailure) throw error;
         throw new NodeFailure("passing", `${new URL(url).host} did not answer (${error.message}).`);
       }),
-    env(name) {
-      const value: unknown = Reflect.get(env, name);
-      return typeof value === "string" ? value : undefined;
-    },
+    env: (name) => variable(env, name),
     conceal() {},
     meter() {},
     mayRepeat: () => true,

@@ -1,8 +1,7 @@
 import { DurableObject, RpcTarget } from "cloudflare:workers";
 import type { Admission, ExactLimits, GateApi } from "../../protocol/routes.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
 import type { Env } from "../env.ts";
-
-const MINUTE_MS = 60_000;
 
 /** The platform disposes it when the Worker's request ends, however that happens, so a slot cannot leak. */
 class Slot extends RpcTarget {

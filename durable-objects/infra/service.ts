@@ -3,10 +3,12 @@ import type { InfraApi, InfraStatus, Placed } from "../../protocol/infra.ts";
 import { infraAddress } from "../../protocol/infra-address.ts";
 import { readStack } from "../../protocol/infra-spec.ts";
 import { keyedId } from "../../protocol/keyed-id.ts";
+import { randomId } from "../../protocol/random-id.ts";
 import type { Selection } from "../../protocol/triggers.ts";
 import { connectionsOf, dropCache } from "../connections/cache.ts";
 import { deployment, keepProgram } from "../deployment.ts";
 import type { Env } from "../env.ts";
+import { logError } from "../log.ts";
 import { triggersOf } from "../triggers/publish.ts";
 import { Table } from "../triggers/records.ts";
 import { adapterFor } from "./adapter.ts";
@@ -18,8 +20,6 @@ import { type InfraRecord, isUp, observe, recordId, statusOf, type Wanted, wante
 const HEALTH_MS = 10_000;
 /** A change is watched closely at first, and less so the longer it takes. */
 const LEAST_PAUSE_MS = 200;
-
-const newId = (): string => crypto.randomUUID().replaceAll("-", "");
 
 const isSelected = ({ program, node }: Selection, itsProgram: string, itsNode: string): boolean =>
   (program ?? itsProgram) === itsProgram && (node ?? itsNode) === itsNode;
@@ -45,7 +45,7 @@ export class InfraService implements InfraApi {
     this.#setAlarm = setAlarm;
     this.#env = env;
     this.#records = new Table(rows, "infra");
-    this.#salt = rows.get("1:salt") ?? newId();
+    this.#salt = rows.get("1:salt") ?? randomId();
     if (!rows.get("1:salt")) rows.put("1:salt", this.#salt);
   }
 
@@ -127,7 +127,7 @@ export class InfraService implements InfraApi {
       await keepProgram(this.#env, program);
       const source = { type: node.type, version: program.version, signature };
       const record = this.#records.get(id) ?? {
-        ...{ id, program: program.name, node: node.id, ...source, stack: this.#stackName(id), life: newId() },
+        ...{ id, program: program.name, node: node.id, ...source, stack: this.#stackName(id), life: randomId() },
         ...{ state: "not_started" as const, ready: false, since: Date.now(), endpoints: {}, volumes: [] },
       };
       if (!isDue(record)) continue;
@@ -135,7 +135,13 @@ export class InfraService implements InfraApi {
       await this.#change(record, async () => {
         if (!isDue(record)) return;
         const work = { stage: "planned", since: Date.now() };
-        Object.assign(record, source, { state: "provisioning", ready: false, reason: undefined, run: newId(), work });
+        Object.assign(record, source, {
+          state: "provisioning",
+          ready: false,
+          reason: undefined,
+          run: randomId(),
+          work,
+        });
       });
     }
     await this.#tellTriggers();
@@ -150,7 +156,7 @@ export class InfraService implements InfraApi {
     for (const record of this.#started(selection)) {
       await this.#change(record, async () => {
         if (!isUp(record)) return;
-        Object.assign(record, { run: newId(), work: { stage: "planned", since: Date.now(), bakeOnly: true } });
+        Object.assign(record, { run: randomId(), work: { stage: "planned", since: Date.now(), bakeOnly: true } });
       });
       while (record.work?.bakeOnly && record.ready && Date.now() - record.work.since < HEALTH_MS) {
         await this.#tend(record);
@@ -232,7 +238,7 @@ export class InfraService implements InfraApi {
         record.reason = (error as Error).message;
         if (!record.work || !(error instanceof HostRefusal)) return;
         Object.assign(record, { state: "failed", ready: false });
-        await this.#callOff(record, error.message).catch(console.warn);
+        await this.#callOff(record, error.message).catch((failure) => logError("infra_alarm_failed", failure));
       }
     });
   }
@@ -243,7 +249,7 @@ export class InfraService implements InfraApi {
       await Promise.all(this.#started().map((record) => this.#tend(record)));
       await this.#tellTriggers();
     } catch (error) {
-      console.error(JSON.stringify({ event: "infra_alarm_failed", error: String(error) }));
+      logError("infra_alarm_failed", error);
     }
     this.#arm();
   }

@@ -1,9 +1,10 @@
 import type { Place, Spending, StoreApi, StoreChange, StoreEntry, StoreListing } from "../../protocol/store.ts";
+import { DAY_MS } from "../../protocol/time.ts";
+import { logWarning } from "../log.ts";
 
 type Storage = Pick<DurableObjectStorage, "sql" | "getAlarm" | "setAlarm" | "deleteAlarm">;
 type Wake = (run: string, key: string) => Promise<unknown>;
 
-const DAY_MS = 86_400_000;
 /** A run that was cut off is revived within seconds, but one may be down for as long as its deployment is. */
 const REMEMBER_MS = 7 * DAY_MS;
 const WAKE_AGAIN_MS = 5000;
@@ -172,8 +173,7 @@ export class Shard implements StoreApi {
       this.#rows("DELETE FROM turns_v1 WHERE queue = ? AND run = ?", queue, run);
     });
     for (const outcome of await Promise.allSettled(waking)) {
-      if (outcome.status === "rejected")
-        console.warn(JSON.stringify({ event: "wake_failed", error: String(outcome.reason) }));
+      if (outcome.status === "rejected") logWarning("wake_failed", outcome.reason);
     }
     if (turns().length > 0) return;
     const next = this.#sweep();

@@ -5,6 +5,7 @@ import type { Program } from "../../protocol/build.ts";
 import type { Standing } from "../board/runs.ts";
 import { deployment, keepProgram } from "../deployment.ts";
 import type { Env } from "../env.ts";
+import { variable } from "../variables.ts";
 
 async function replacement(env: Env): Promise<Program | undefined> {
   return (await deployment().build(env)).programs.find(({ name }) => name === AGENT_PROGRAM);
@@ -20,7 +21,7 @@ export async function missingSetup(env: Env): Promise<string | null> {
   if (await replacement(env)) return null;
   try {
     defaultProvider({
-      env: (name: string) => Reflect.get(env, name),
+      env: (name: string) => variable(env, name),
       workersAi: env.AI?.run,
     } as unknown as ModelContext);
     return null;

@@ -4,12 +4,15 @@ import type { Standing } from "../board/runs.ts";
 import type { AgentRequest } from "../board/store.ts";
 import { type Answer, answering, boardOf } from "../board/stub.ts";
 import type { Env } from "../env.ts";
+import { logError } from "../log.ts";
 import { pauseOf } from "../maintenance/pause.ts";
 import { faultOf, missingSetup, startAgent } from "./agent.ts";
 import type { TeamApi } from "./stub.ts";
 
 /** How often the holder is checked on. */
 const WATCH_MS = 3000;
+
+const report = (error: unknown): void => logError("team_queue_failed", error);
 
 interface Place {
   runId: string;
@@ -150,8 +153,4 @@ export class RunQueue implements TeamApi {
     const gone = boardIds.filter((_, index) => !(answers[index] as { value?: boolean }).value);
     if (gone.length > 0) this.#save({ watchers: this.#stored.watchers.filter((id) => !gone.includes(id)) });
   }
-}
-
-function report(error: unknown): void {
-  console.error(JSON.stringify({ event: "team_queue_failed", error: String(error) }));
 }

@@ -1,6 +1,6 @@
+import { logError } from "../log.ts";
 import { dueAt, retire, work } from "./feeds.ts";
 import { drain } from "./firing.ts";
-import { messageOf } from "./host.ts";
 import type { Problems } from "./problems.ts";
 import type { Registration, Trigger } from "./records.ts";
 import { type FeedSource, isFeed, type Registry } from "./registry.ts";
@@ -124,9 +124,7 @@ export class Driver {
     }
     const controller = new AbortController();
     const done = run(controller.signal)
-      .catch((error) =>
-        console.error(JSON.stringify({ event: "trigger_job_failed", job: name, error: messageOf(error) })),
-      )
+      .catch((error) => logError("trigger_job_failed", error, { job: name }))
       .then(() => {
         this.#jobs.delete(name);
         this.step();

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { NodeFailure } from "../../catalog/failure.ts";
 import type { PollSource, PushAddress, TimerSource } from "../../catalog/trigger.ts";
 import { pushPath } from "../../protocol/triggers.ts";
+import { logWarning } from "../log.ts";
 import { publicOrigin } from "../origin.ts";
 import { lastRunIsOpen } from "./firing.ts";
 import { backoff } from "./host.ts";
@@ -142,6 +143,6 @@ export async function retire(registry: Registry, feed: Feed): Promise<void> {
   try {
     await source.unregister?.(ctx, { ...addressOf(registry, feed), url: feed.url });
   } catch (error) {
-    console.warn(JSON.stringify({ event: "unregister_failed", trigger: feed.via.node, error: ctx.describe(error) }));
+    logWarning("unregister_failed", ctx.describe(error), { trigger: feed.via.node });
   }
 }

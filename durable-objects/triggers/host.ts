@@ -13,11 +13,6 @@ export interface TriggerHost {
   env: Env;
 }
 
-export function variable({ env }: TriggerHost, name: string): string | undefined {
-  const value: unknown = Reflect.get(env, name);
-  return typeof value === "string" && !name.startsWith("WEFT_SECRET") ? value : undefined;
-}
-
 export const messageOf = (error: unknown): string =>
   (error instanceof Error ? error.message : String(error)).slice(0, 1000);
 

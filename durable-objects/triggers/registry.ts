@@ -7,8 +7,10 @@ import { writtenInputs } from "../../protocol/routes.ts";
 import { unseal } from "../../protocol/sealing.ts";
 import { type Listener, triggerKey } from "../../protocol/triggers.ts";
 import { keepProgram } from "../deployment.ts";
+import { logWarning } from "../log.ts";
 import { type Pause, pauseOf } from "../maintenance/pause.ts";
-import { messageOf, type TriggerHost, variable } from "./host.ts";
+import { variable } from "../variables.ts";
+import { messageOf, type TriggerHost } from "./host.ts";
 import { type Deployed, definitionOf, deployedTriggers } from "./project.ts";
 import { Queues } from "./queue.ts";
 import { type Feed, type Registration, Table, type Trigger } from "./records.ts";
@@ -59,7 +61,7 @@ export class Registry {
 
   /** A runtime that a single command started. It must set nothing going. */
   get isTransient(): boolean {
-    return variable(this.host, "WEFT_TRANSIENT") !== undefined;
+    return variable(this.host.env, "WEFT_TRANSIENT") !== undefined;
   }
 
   /** Set from a restore until an operator lets it go on. Events are stored, and nothing is started. */
@@ -158,7 +160,7 @@ export class Registry {
 
   /** Whether it waits for a person to turn it on, as schedules and polls do in a staging deployment. */
   startsOff({ choice, live }: Trigger): boolean {
-    const setting = variable(this.host, "WEFT_SCHEDULES")?.trim().toLowerCase();
+    const setting = variable(this.host.env, "WEFT_SCHEDULES")?.trim().toLowerCase();
     return !choice && !!setting && setting !== "on" && isFeed(this.resolve(live).source);
   }
 
@@ -223,7 +225,7 @@ function accepts(source: Source | undefined, { event, meta = {} }: Arrival): boo
   try {
     return source && "accepts" in source && source.accepts ? source.accepts(event, meta) : true;
   } catch (error) {
-    console.warn(JSON.stringify({ event: "trigger_filter_failed", error: messageOf(error) }));
+    logWarning("trigger_filter_failed", error);
     return true;
   }
 }

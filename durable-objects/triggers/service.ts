@@ -17,12 +17,13 @@ import type {
 } from "../../protocol/triggers.ts";
 import { dropCache } from "../connections/cache.ts";
 import { deployment } from "../deployment.ts";
+import { logError } from "../log.ts";
 import { publicOrigin } from "../origin.ts";
 import { knownDoors } from "./doors.ts";
 import { Driver } from "./driver.ts";
 import { addressOf } from "./feeds.ts";
 import { startRun } from "./firing.ts";
-import { messageOf, type TriggerHost } from "./host.ts";
+import type { TriggerHost } from "./host.ts";
 import { Problems } from "./problems.ts";
 import type { Feed, Trigger } from "./records.ts";
 import { Registry } from "./registry.ts";
@@ -92,17 +93,17 @@ export class TriggerService implements TriggersApi {
     const { host } = this.#registry;
     this.#driver.alarmFired();
     await this.sync().catch((error) => {
-      console.error(JSON.stringify({ event: "triggers_alarm_failed", error: messageOf(error) }));
+      logError("triggers_alarm_failed", error);
       host.setAlarm(host.now() + RETRY_MS);
     });
   }
 
   /** The alarm may have rung unheard during the pause. */
-  unpause(): Promise<void> {
+  onUnpause(): Promise<void> {
     return this.alarm();
   }
 
-  reseal(): Resealed {
+  async onReseal(): Promise<Resealed> {
     return resealTriggers(this.#registry);
   }
 

@@ -1,7 +1,9 @@
 import { hasEnded } from "../../engine/trace.ts";
 import type { RunView } from "../../engine/view.ts";
 import type { Program } from "../../protocol/build.ts";
+import { randomId } from "../../protocol/random-id.ts";
 import { seal } from "../../protocol/sealing.ts";
+import { HOUR_MS } from "../../protocol/time.ts";
 import { backoff } from "./host.ts";
 import { type Deployed, hasEffects } from "./project.ts";
 import type { Setup, Trigger } from "./records.ts";
@@ -9,7 +11,6 @@ import { type Registry, registration } from "./registry.ts";
 
 const FOLLOW_MS = 60_000;
 const LOOK_AGAIN_MS = 5000;
-const HOUR_MS = 3_600_000;
 
 /** Gives the triggers a setup run, one for each program. Any that needs none is left alone. */
 export function planSetups(registry: Registry, triggers: Trigger[]): void {
@@ -17,7 +18,7 @@ export function planSetups(registry: Registry, triggers: Trigger[]): void {
   for (const trigger of triggers) {
     const wanted = registry.deployed.get(trigger.id);
     if (!wanted?.cover) continue;
-    const run = runs.get(trigger.program) ?? crypto.randomUUID().replaceAll("-", "");
+    const run = runs.get(trigger.program) ?? randomId();
     runs.set(trigger.program, run);
     const { signature, program } = wanted;
     const failures = trigger.setup?.failures ?? 0;

@@ -8,7 +8,8 @@ import { openIn } from "../connections/open.ts";
 import { serviceNamed } from "../connections/services.ts";
 import { Concealer } from "../execution/concealer.ts";
 import { guardedFetch } from "../execution/network.ts";
-import { messageOf, variable } from "./host.ts";
+import { variable } from "../variables.ts";
+import { messageOf } from "./host.ts";
 import type { Registration } from "./records.ts";
 import type { Registry } from "./registry.ts";
 
@@ -36,7 +37,7 @@ export function sourceContext(registry: Registry, live: Registration, signal: Ab
       throw new NodeFailure("passing", `${new URL(url).host} did not answer (${messageOf(error)}).`);
     }
   };
-  const env: SourceContext["env"] = (name) => variable(host, name);
+  const env: SourceContext["env"] = (name) => variable(host.env, name);
   return {
     now: host.now,
     fetch,

@@ -3,6 +3,7 @@ import type { TimerSource } from "../../catalog/trigger.ts";
 import { PAUSED } from "../../protocol/backup.ts";
 import { hasWiredAuth, isCalled, writtenInputs } from "../../protocol/routes.ts";
 import { NEEDS_DEV, pushPath, type RouteDoors, type TriggerStatus } from "../../protocol/triggers.ts";
+import { variable } from "../variables.ts";
 import { dueAt } from "./feeds.ts";
 import type { Trigger } from "./records.ts";
 import { isFeed, type Registry } from "./registry.ts";
@@ -82,7 +83,7 @@ export function statusOf(registry: Registry, trigger: Trigger): TriggerStatus {
       method?: string;
       secretEnv?: string;
     };
-    if (secretEnv && !String(Reflect.get(registry.host.env, secretEnv) ?? "").trim()) {
+    if (secretEnv && !variable(registry.host.env, secretEnv)?.trim()) {
       status.reason ??= `It refuses all calls, as ${secretEnv} is not set. Add it to .env, or run \`wrangler secret put ${secretEnv}\`.`;
     }
     // Calls go straight to their runs, so this object knows only of those that it held.

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DAY_MS, HOUR_MS } from "../time.ts";
 import { count, type EndpointTable, time } from "./endpoint.ts";
 
 const figures = z
@@ -16,7 +17,7 @@ export type RunFigures = z.infer<typeof figures>;
 
 const overviewQuery = z.strictObject({
   since: count(0, Number.MAX_SAFE_INTEGER).describe("Where the first period begins, in milliseconds since 1970."),
-  periodMs: count(1000, 366 * 86_400_000).default(3_600_000),
+  periodMs: count(1000, 366 * DAY_MS).default(HOUR_MS),
   periods: count(1, 120).default(24),
   program: z.string().optional(),
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { FormField } from "../../engine/signals.ts";
+import { DAY_SECS } from "../time.ts";
 import { count, cursor, type EndpointTable, flag, nextCursor, time, value, values } from "./endpoint.ts";
 
 const formField: z.ZodType<FormField> = z
@@ -69,7 +70,6 @@ const linkedTask = z.object({
 });
 export type LinkedTask = z.infer<typeof linkedTask>;
 
-const DAY_SECS = 86_400;
 const badLink = { 403: "The link has expired.", 404: "The link is not valid, or its task's record is gone." };
 
 /** A task's `{id}` is `<run>.<number>`, and an operator may give a unique prefix for the run. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DAY_SECS } from "../time.ts";
 import { type EndpointTable, time } from "./endpoint.ts";
 
 const label = z.string().trim().min(1).max(254);
@@ -19,7 +20,7 @@ const tokenInfo = z
   .meta({ id: "Token" });
 export type TokenInfo = z.infer<typeof tokenInfo>;
 
-const CENTURY_SECS = 100 * 365 * 86_400;
+const CENTURY_SECS = 100 * 365 * DAY_SECS;
 
 const expiresInSecs = z.number().positive().max(CENTURY_SECS).optional();
 

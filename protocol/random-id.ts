@@ -1,0 +1,2 @@
+/** 32 hex digits that cannot be guessed. */
+export const randomId = (): string => crypto.randomUUID().replaceAll("-", "");
