@@ -1,12 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { type Browser, chromium } from "playwright-core";
 
-/** The system's Chromium, or the one that `CHROMIUM` names. */
-export function chromiumPath(): string {
-  const find = "command -v chromium || command -v chromium-browser || command -v google-chrome";
+const WHOLE = ["chromium", "chromium-browser", "google-chrome"];
+
+/** The first of these programs that the system has, unless `CHROMIUM` names one. */
+export function chromiumPath(names = WHOLE): string {
+  const find = names.map((name) => `command -v ${name}`).join(" || ");
   return process.env.CHROMIUM ?? execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim();
 }
 
+/** The whole browser draws its toolbar for each new context, even unseen, at a second of CPU. The shell has none. */
 export function launchChromium(): Promise<Browser> {
-  return chromium.launch({ executablePath: chromiumPath() });
+  return chromium.launch({ executablePath: chromiumPath(["chromium-headless-shell", ...WHOLE]) });
 }
