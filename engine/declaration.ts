@@ -20,7 +20,15 @@ export interface InputDeclaration {
   min?: number;
   max?: number;
   /** How editors show it. */
-  widget?: "text" | "code";
+  widget?: "text" | "code" | EntriesWidget;
+}
+
+/** A written list of `{"kind": ...}` objects, each of which names a port under `nameKey`. */
+export interface EntriesWidget {
+  /** What one entry is called, such as "case". */
+  noun: string;
+  nameKey: string;
+  kinds: Record<string, { title: string; keys: Record<string, InputDeclaration> }>;
 }
 
 export interface OutputDeclaration {
