@@ -140,6 +140,7 @@ export interface TriggersApi {
   test(key: string, pending: Pending): Promise<string | undefined>;
   /** Keeps a node's push address or line open, and waits a little to see whether it works. */
   listen(listener: Listener): Promise<{ url?: string; problem?: string }>;
+  pushAddresses(): Promise<string[]>;
   /** Undefined if nothing listens at the address. */
   pushCheck(address: string): Promise<PushCheck | undefined>;
   /** Stores a push that has passed its check. */

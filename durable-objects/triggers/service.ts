@@ -276,6 +276,14 @@ export class TriggerService implements TriggersApi {
     return { feed, source, ctx: sourceContext(this.#registry, feed.via, AbortSignal.timeout(PATIENCE_MS)) };
   }
 
+  async pushAddresses(): Promise<string[]> {
+    await this.sync();
+    const registry = this.#registry;
+    return [...registry.feeds.values()].flatMap(({ id, via }) =>
+      registry.resolve(via).source?.kind === "push" ? id : [],
+    );
+  }
+
   async pushCheck(address: string): Promise<PushCheck | undefined> {
     const found = await this.#pushedTo(address);
     if (!found) return undefined;

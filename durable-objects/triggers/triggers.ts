@@ -30,6 +30,7 @@ const Base = forwarding(
     "take",
     "test",
     "listen",
+    "pushAddresses",
     "pushCheck",
     "push",
     "onUnpause",
