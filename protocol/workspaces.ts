@@ -226,10 +226,11 @@ export type Briefing = {
 
 export type BriefingRequest = { agent: string; budgetBytes: number; prompt: string };
 
-export type Refused = { refused: string };
+/** `ok` sets it apart from an answer by path, which may have a file named `refused`. */
+export type Refused = { ok: false; refused: string };
 
 export function isRefused(answer: unknown): answer is Refused {
-  return typeof answer === "object" && answer !== null && "refused" in answer;
+  return (answer as Partial<Refused> | null | undefined)?.ok === false;
 }
 
 /** The Workspace object, addressed by `env.WORKSPACE.getByName(id)`. Every call is safe to make twice. */

@@ -344,7 +344,7 @@ describe("sessions", () => {
     const third = await inSession("three", []);
     expect([second.view().status, third.view().status, model.requests.length]).toEqual(["waiting", "waiting", 1]);
     await first.refresh();
-    expect(await first.workspace().clearHistories()).toEqual({ refused: expect.stringContaining("run-1") });
+    expect(await first.workspace().clearHistories()).toEqual({ ok: false, refused: expect.stringContaining("run-1") });
     await first.act((service) => service.cancel("enough"));
     await first.workspace().alarm();
     await expect.poll(async () => (await third.object.service.view()).status).toBe("completed");
@@ -437,5 +437,12 @@ describe("people and graphs", () => {
     expect([nodes.before.outputs.files, nodes.now.outputs.files]).toEqual([{ "a.md": "one\n" }, { "a.md": "two\n" }]);
     expect(nodes.change.outputs.failures).toContain("block 2 (b.md) failed");
     expect(nodes.stale.error).toContain("a.md has changed");
+  });
+
+  test("a file may have any name", async () => {
+    const files = { refused: "no", ok: "" };
+    const source = `seed = WorkspaceCommit { workspace: Workspace.workspace, files: ${JSON.stringify(files)}, message: "Seed" }
+      read = WorkspaceRead { workspace: seed.committed }`;
+    expect((await run({ "main.weft": source }, [])).view().nodes.read.outputs).toEqual({ files });
   });
 });

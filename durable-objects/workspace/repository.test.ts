@@ -68,6 +68,7 @@ test("a key commits once, and a change of nothing not at all", async () => {
     { path: "c.md", status: "added", hunks: [{ oldStart: 1, newStart: 1, lines: ["+new"] }] },
   ]);
   expect(await commit({ "ok.md": "x", "big.md": "诗".repeat(400_000) })).toEqual({
+    ok: false,
     refused: expect.stringContaining("big.md is larger"),
   });
   expect(await workspace.list(head)).toEqual({ "a.md": 4, "c.md": 4 });
@@ -80,7 +81,7 @@ test("a workspace that was never opened, or is erased, is empty and takes nothin
   expect([await workspace.log(5), await workspace.bundle(), await commit({ "a.md": "x" })]).toEqual([
     [],
     undefined,
-    { refused: expect.stringContaining("deleted") },
+    { ok: false, refused: expect.stringContaining("deleted") },
   ]);
 });
 

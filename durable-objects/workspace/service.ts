@@ -18,6 +18,8 @@ export interface WorkspaceHost extends Runs {
 
 export type WorkspaceService = WorkspaceApi & { alarm(): Promise<void> };
 
+const refuse = (refused: string): Refused => ({ ok: false, refused });
+
 /** Only `open` creates a workspace. Until then, and once it is erased, reads find nothing and store nothing. */
 export function workspaceService(host: WorkspaceHost): WorkspaceService {
   let exists = all(host.sql, "SELECT 1 FROM sqlite_master WHERE name = 'objects_v1'").length > 0;
@@ -28,9 +30,9 @@ export function workspaceService(host: WorkspaceHost): WorkspaceService {
 
   function change<T>(work: () => T): T | Refused {
     try {
-      return exists ? sql.atomically(work) : { refused: "The workspace has been deleted." };
+      return exists ? sql.atomically(work) : refuse("The workspace has been deleted.");
     } catch (error) {
-      if (error instanceof Refusal) return { refused: error.message };
+      if (error instanceof Refusal) return refuse(error.message);
       throw error;
     }
   }
@@ -38,7 +40,7 @@ export function workspaceService(host: WorkspaceHost): WorkspaceService {
   /** A turn counts on finding the workspace as it left it. */
   async function whileIdle<T>(work: () => T | Promise<T>): Promise<T | Refused> {
     const holder = await queue.advance();
-    return holder ? { refused: `Run ${runOf(holder)} is at work in this workspace. Wait for it, or stop it.` } : work();
+    return holder ? refuse(`Run ${runOf(holder)} is at work in this workspace. Wait for it, or stop it.`) : work();
   }
 
   async function erase(): Promise<undefined> {
