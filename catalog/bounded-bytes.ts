@@ -1,7 +1,13 @@
+import type { FailureKind } from "../engine/facts.ts";
 import { NodeFailure } from "./failure.ts";
 
 /** An answer's whole body. It stops reading, and fails, once `what` is over the limit. */
-export async function boundedBytes(response: Response, mostBytes: number, what: string): Promise<Buffer> {
+export async function boundedBytes(
+  response: Response,
+  mostBytes: number,
+  what: string,
+  ifBroken: FailureKind = "passing",
+): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
@@ -11,7 +17,7 @@ export async function boundedBytes(response: Response, mostBytes: number, what: 
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new NodeFailure("passing", `${what} broke off: ${(error as Error).message}`);
+    throw new NodeFailure(ifBroken, `${what} broke off: ${(error as Error).message}`);
   }
   if (size > mostBytes) throw new NodeFailure("work", `${what} is over the limit of ${mostBytes / 2 ** 20} MB.`);
   return Buffer.concat(chunks);

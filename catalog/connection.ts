@@ -7,6 +7,8 @@ export interface Expectation {
   service?: string;
   /** A permission that is known to be missing fails the node before its call. */
   needs?: readonly string[];
+  /** For a field that stays good when the service refuses the credential, such as a signing secret. */
+  evenIfRefused?: true;
 }
 
 type Scalar = string | number | boolean;

@@ -60,6 +60,8 @@ export interface ConnectionsApi {
   forget(id: string): Promise<ConnectionInfo | undefined>;
   /** Renews a token once, however many ask. A refusal for good is left in the connection's `problem`. */
   renew(id: string, renewal: Renewal): Promise<StoredConnection | { passing: string } | undefined>;
+  /** Notes that the service has revoked a key, unless it has been replaced since `info` was read. */
+  markRevoked(info: ConnectionInfo, problem: string): Promise<StoredConnection | undefined>;
   /** Keeps a sealed note for ten minutes, while a person is away at a service's consent page. */
   hold(key: string, note: string): Promise<void>;
   held(key: string, take: boolean): Promise<string | undefined>;

@@ -88,7 +88,13 @@ export function serviceRig({ access, service, fields, url, stored = {} }) {
         while (!((await rig.status("it")).next?.[0] > rig.now)) await rig.settle();
         await rig.settle();
       };
-      return Object.assign(rig, { heard, poll });
+      /** What `weft connect --replace` does. */
+      const reconnect = async () => {
+        const { info, credential } = await rig.env.connections.read("c1");
+        await rig.env.connections.save({ info: { ...info, problem: undefined, updatedAt: Date.now() }, credential });
+        await rig.service.connectionsChanged();
+      };
+      return Object.assign(rig, { heard, poll, reconnect });
     },
   };
 }

@@ -90,6 +90,7 @@ export async function withCall<T>(
     const failure = signal.aborted ? signal.reason : (unanswered ?? explain(error, endpoint));
     // Hangs up on a reply that is no longer wanted.
     stop.abort();
+    if (failure instanceof Refusal && failure.status === 401) await endpoint.doubtKey?.();
     throw failure;
   } finally {
     clearInterval(clock);

@@ -21,6 +21,8 @@ export interface Endpoint {
   key: string | undefined;
   /** What to do if the service refuses the key. */
   keyAdvice: string;
+  /** Has a stored key tried, so that its connection is marked if the service has revoked it. */
+  doubtKey?(): Promise<unknown>;
   /** Takes the place of HTTP. */
   binding?: NodeContext["workersAi"];
 }
@@ -34,7 +36,7 @@ const withoutSlash = (url: string): string => url.replace(/\/$/, "");
 const howToSet = (name: string): string => `in .env, or for a deployment with \`wrangler secret put ${name}\``;
 
 /** A key and the one address that it may be sent to. Neither ever comes from a wire. */
-function credential(ctx: ModelContext, prefix: string): { key?: string; baseUrl?: string } {
+function credential(ctx: Pick<ModelContext, "env">, prefix: string): { key?: string; baseUrl?: string } {
   return {
     key: setting(ctx, `${prefix}_API_KEY`),
     baseUrl: setting(ctx, `${prefix}_BASE_URL`) ?? setting(ctx, `${prefix}_API_BASE`),
@@ -83,7 +85,9 @@ async function connectedEndpoint(
   }
   const service = kind === "custom" ? provider.name || host : kind;
   const keyAdvice = `Replace the key of "${account.label}" with \`weft connect --replace ${account.$access}\`.`;
-  return { kind, service, baseUrl, trusted: true, key: connection.value("apiKey"), keyAdvice };
+  const { test } = connection.service;
+  const doubtKey = test && (() => connection.json(test.path).catch(() => {}));
+  return { kind, service, baseUrl, trusted: true, key: connection.value("apiKey"), keyAdvice, doubtKey };
 }
 
 function boundEndpoint({ workersAi: binding }: ModelContext): Endpoint {
@@ -120,7 +124,7 @@ function customEndpoint(provider: Provider, ctx: ModelContext): Endpoint {
 }
 
 /** The provider for callers that name none: whichever has a key set. */
-export function defaultProvider(ctx: ModelContext, model?: string): Provider {
+export function defaultProvider(ctx: Pick<ModelContext, "env"> & { workersAi: unknown }, model?: string): Provider {
   const chosen = model || setting(ctx, "WEFT_MODEL");
   if (credential(ctx, "OPENAI").key) return { kind: "openai", model: chosen ?? DEFAULT_MODEL };
   if (credential(ctx, "OPENROUTER").key) return { kind: "openrouter", model: chosen ?? `openai/${DEFAULT_MODEL}` };

@@ -79,10 +79,9 @@ export function slackSource(
   let home: string | undefined;
   async function findHome(ctx: SourceContext): Promise<void> {
     const asking = { method: "POST", signal: AbortSignal.timeout(2000) };
-    home ??= await (await openSlack(ctx, account)).json<{ team_id: string }>("/auth.test", asking).then(
-      ({ team_id }) => team_id,
-      () => undefined,
-    );
+    home ??= await openSlack(ctx, account)
+      .then(async (slack) => (await slack.json<{ team_id: string }>("/auth.test", asking)).team_id)
+      .catch(() => undefined);
   }
 
   if (via === "socket" || (via === "auto" && isLocal)) {
@@ -103,8 +102,11 @@ export function slackSource(
       },
     };
   }
-  const key = async (ctx: SourceContext): Promise<string> =>
-    needed(await openSlack(ctx, account), "signingSecret", "Slack's pushes are checked with the app's signing secret");
+  // While the bot's token is refused, pushes are still checked, so that they can be held.
+  const key = async (ctx: SourceContext): Promise<string> => {
+    const slack = await ctx.open(account, { service: "slack", evenIfRefused: true });
+    return needed(slack, "signingSecret", "Slack's pushes are checked with the app's signing secret");
+  };
   return {
     ...common,
     kind: "push",

@@ -136,3 +136,22 @@ test.each([
   const rig = await listen("SlackReceiveMessage", { channel: "C1", ...inputs }, more);
   await expect.poll(() => rig.status()).toMatchObject({ state: "off", reason: expect.stringContaining(reason) });
 });
+
+test("once the token is found to be revoked, pushes are still checked, and held until it is replaced", async () => {
+  const rig = await listen("SlackReceiveMessage", { channel: "C1" });
+  const address = (await rig.status()).path.split("/").at(-1);
+  const say = (text) => rig.service.push(address, eventOf({ type: "message", channel: "C1", ts: "1", text }), []);
+  const revoked = () => {
+    slack.fake.intercept = revoked;
+    return { ok: false, error: "token_revoked" };
+  };
+  slack.fake.intercept = revoked;
+  await say("first");
+  await rig.service.connectionsChanged();
+  await say("second");
+  expect((await rig.service.pushCheck(address)).key).toBe(SLACK.signingSecret);
+  expect(await rig.status()).toMatchObject({ state: "off", held: 1, reason: expect.stringContaining("token_revoked") });
+  slack.fake.intercept = undefined;
+  await rig.reconnect();
+  expect((await rig.heard()).map(({ text }) => text)).toEqual(["first", "second"]);
+});

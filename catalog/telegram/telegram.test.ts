@@ -75,6 +75,7 @@ test("locally, triggers share one poll, which loses nothing to a revoked token, 
   await rig.poll();
   expect(await rig.status("it")).toMatchObject({ state: "off", reason: expect.stringContaining("--replace c1") });
   bot.token = token;
+  await rig.reconnect();
   rig.crash();
   await rig.poll();
   await rig.poll();

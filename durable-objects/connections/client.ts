@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { boundedBytes } from "../../catalog/bounded-bytes.ts";
 import type { Connection, Paging, ServiceRequest } from "../../catalog/connection.ts";
 import type { NodeContext } from "../../catalog/context.ts";
 import { NodeFailure } from "../../catalog/failure.ts";
@@ -37,6 +38,8 @@ function pairs(values: ServiceRequest["query"] = {}): URLSearchParams {
   );
   return new URLSearchParams(all as [string, string][]);
 }
+
+class Unauthorized extends NodeFailure {}
 
 export class ServiceClient implements Connection {
   readonly service: Service;
@@ -158,25 +161,14 @@ export class ServiceClient implements Connection {
       status === 401 && this.#refresh ? ` (It refuses the connection "${label}". ${howToReconnect(id)})` : "";
     const message = `${this.service.title} answered ${response.status}${words ? `: ${words}` : "."}${advice}`;
     const failure = NodeFailure.fromStatus(status, this.#concealer.text(message), response.headers);
+    if (status === 401) return new Unauthorized(failure.kind, failure.message);
     return new NodeFailure(failure.kind, failure.message, failure.retryAfterMs ?? retryAfterMs);
   }
 
   async #text(response: Response, method: string): Promise<string> {
-    const { title } = this.service;
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    try {
-      for await (const chunk of response.body ?? []) {
-        size += chunk.byteLength;
-        if (size > LIMITS.valueBytes) break;
-        chunks.push(chunk);
-      }
-    } catch (error) {
-      const kind = this.#around.mayRepeat(method) ? "passing" : "interrupted";
-      throw new NodeFailure(kind, `${title}'s answer broke off: ${(error as Error).message}`);
-    }
-    if (size <= LIMITS.valueBytes) return new TextDecoder().decode(Buffer.concat(chunks));
-    throw new NodeFailure("work", `${title}'s answer is over the limit of ${LIMITS.valueBytes / 2 ** 20} MB.`);
+    const ifBroken = this.#around.mayRepeat(method) ? "passing" : "interrupted";
+    const what = `${this.service.title}'s answer`;
+    return new TextDecoder().decode(await boundedBytes(response, LIMITS.valueBytes, what, ifBroken));
   }
 
   /** `json`, with the answer's headers. */
@@ -192,8 +184,18 @@ export class ServiceClient implements Connection {
         response,
       );
     const stated = this.#stated(body, response, text);
+    // Some services turn a credential down with a 200.
+    if (stated?.status === 401) await this.#refresh?.(this.#stored, true);
     if (stated) throw this.#refused(stated, response);
     return { body, headers: response.headers };
+  }
+
+  /** The service's words, if its test call turns the credential down. Any other trouble says nothing of that. */
+  async refusalOfKey(): Promise<string | undefined> {
+    if (!this.service.test) return undefined;
+    const { path, method } = this.service.test;
+    const error = await this.exchange(path, { method }).catch((error: unknown) => error);
+    return error instanceof Unauthorized ? error.message : undefined;
   }
 
   readonly json = async <T = Value>(address: string | URL, request: ServiceRequest = {}): Promise<T> =>

@@ -142,6 +142,24 @@ describe("a node is told how to mend", () => {
     expect(home.requests).toHaveLength(1);
   });
 
+  test.each([
+    ["refused", "/me", "401"],
+    ["answered", "/fine", undefined],
+    ["down", "/down", undefined],
+  ])("a refused key is marked as revoked only if the test call is refused too: %s", async (_, path, problem) => {
+    home.routes["/fine"] = () => ({});
+    home.routes["/down"] = () => refuse("down", 503);
+    const bindings = await withKey();
+    const { error } = await use((connection) => connection.json("/me"), {
+      bindings,
+      service: acme({ test: { path } }),
+    });
+    const { info } = await bindings.connections.read("c1");
+    expect(error).toMatch(/401.*weft connect --replace c1/);
+    expect(info.problem?.match(/\d+/)[0]).toBe(problem);
+    expect(error + info.problem).not.toContain(KEY);
+  });
+
   test("a permission known to be missing, though an unknown one passes", async () => {
     const expectation = { needs: ["write"] };
     const bindings = await withKey({ info: { permissions: ["read"] } });

@@ -1,5 +1,5 @@
 import type { Resealed } from "../../protocol/backup.ts";
-import type { ConnectionsApi, Renewal } from "../../protocol/connections.ts";
+import type { ConnectionInfo, ConnectionsApi, Renewal } from "../../protocol/connections.ts";
 import { senderFor } from "../execution/sender.ts";
 import { forwarding } from "../forwarding.ts";
 import { Resealer } from "../maintenance/reseal.ts";
@@ -15,10 +15,17 @@ const Base = forwarding(
 export class Connections extends Base implements ConnectionsApi {
   async renew(id: string, renewal: Renewal): ReturnType<ConnectionsApi["renew"]> {
     const outcome = await this.service.renew(id, renewal);
-    // Not awaited, as it may be the triggers that are asking. They hold events rather than start runs that must fail.
-    if (outcome && "info" in outcome && outcome.info.problem)
-      this.ctx.waitUntil(triggersOf(this.env).connectionsChanged());
+    if (outcome && "info" in outcome && outcome.info.problem) this.#tellTriggers();
     return outcome;
+  }
+
+  markRevoked(info: ConnectionInfo, problem: string): ReturnType<ConnectionsApi["markRevoked"]> {
+    return this.service.markRevoked(info, problem).finally(() => this.#tellTriggers());
+  }
+
+  /** Not awaited, as it may be the triggers that are asking. They hold events rather than start runs that must fail. */
+  #tellTriggers(): void {
+    this.ctx.waitUntil(triggersOf(this.env).connectionsChanged());
   }
 
   async onReseal(): Promise<Resealed> {

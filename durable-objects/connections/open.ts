@@ -17,7 +17,7 @@ export async function openIn(
   env: Env,
   ref: AccessRef,
   service: Service,
-  { service: expected = ref.service, needs = [] }: Expectation,
+  { service: expected = ref.service, needs = [], evenIfRefused }: Expectation,
 ): Promise<ServiceClient> {
   const name = `The ${service.title} connection "${ref.label}"`;
   if (expected !== ref.service)
@@ -30,8 +30,16 @@ export async function openIn(
         `${name} has been removed. Pick another with \`weft connect\`, and start a new run.`,
       );
     }
-    if (!stored.info.problem) return stored;
+    if (!stored.info.problem || evenIfRefused) return stored;
     throw new NodeFailure("work", `${name} no longer works. ${stored.info.problem} (${howToReconnect(ref.$access)})`);
+  };
+
+  /** A 401 may be about one call only, so a key counts as revoked once the service's test call is refused too. */
+  const readAgain = async ({ info }: StoredConnection): Promise<StoredConnection | undefined> => {
+    const now = await connectionsOf(env).read(info.id);
+    if (now?.info.updatedAt !== info.updatedAt || now.info.problem) return now;
+    const refusal = await new ServiceClient(service, now, around).refusalOfKey();
+    return refusal ? connectionsOf(env).markRevoked(now.info, refusal) : now;
   };
 
   const refresh: Refresh = async (current, refused) => {
@@ -41,11 +49,10 @@ export async function openIn(
     const left = (credential.expiresAt ?? Number.POSITIVE_INFINITY) - Date.now();
     if (!refused && !(canRenew && left < EARLY_MS)) return current;
 
-    const connections = connectionsOf(env);
     const origin = overrideOf(service, around.env)?.origin;
     const renewed = await (canRenew
-      ? connections.renew(info.id, { acquisition, origin, stale: credential.fields.token })
-      : connections.read(info.id));
+      ? connectionsOf(env).renew(info.id, { acquisition, origin, stale: credential.fields.token })
+      : readAgain(current));
     dropCache(env);
     if (!renewed || !("passing" in renewed)) return usable(renewed);
     if (!refused && left > 0) return current;

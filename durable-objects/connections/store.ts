@@ -133,6 +133,12 @@ export class ConnectionStore implements ConnectionsApi {
     return now;
   }
 
+  async markRevoked({ id, updatedAt }: ConnectionInfo, problem: string): Promise<StoredConnection | undefined> {
+    const row = this.#kv.get<Row>(rowKey(id));
+    if (row?.info.updatedAt === updatedAt) this.#kv.put<Row>(rowKey(id), { ...row, info: { ...row.info, problem } });
+    return this.#read(id);
+  }
+
   async hold(name: string, note: string): Promise<void> {
     for (const [key, { until }] of this.#all<Note>("note/")) if (until <= Date.now()) this.#kv.delete(key);
     const key = `note/${name}`;

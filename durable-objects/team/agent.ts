@@ -1,4 +1,3 @@
-import type { ModelContext } from "../../catalog/llm/endpoint.ts";
 import { defaultProvider } from "../../catalog/llm/endpoint.ts";
 import { AGENT_PROGRAM } from "../../protocol/board/records.ts";
 import type { Program } from "../../protocol/build.ts";
@@ -20,10 +19,7 @@ export async function agentProgram(env: Env): Promise<Program> {
 export async function missingSetup(env: Env): Promise<string | null> {
   if (await replacement(env)) return null;
   try {
-    defaultProvider({
-      env: (name: string) => variable(env, name),
-      workersAi: env.AI?.run,
-    } as unknown as ModelContext);
+    defaultProvider({ env: (name) => variable(env, name), workersAi: env.AI });
     return null;
   } catch (error) {
     return (error as Error).message;
