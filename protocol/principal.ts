@@ -37,7 +37,7 @@ export function assigneeKey(assignee: string): string {
   return assignee.trim().toLowerCase();
 }
 
-/** An assigned task is for its assignee alone. Operators see every task, but cannot answer in another's place. */
+/** An assigned task is for its assignee alone. Operators see it, but cannot answer in another's place. */
 export function mayAnswer({ assignees, unassigned }: Principal, task: { assignee?: string; tags: string[] }): boolean {
   if (task.assignee !== undefined) return assignees.includes(assigneeKey(task.assignee));
   return unassigned === "all" || task.tags.some((tag) => unassigned.includes(tag));
