@@ -2,7 +2,7 @@ import { conform, Misfit } from "../engine/conform.ts";
 import type { DraftNode, Report } from "../engine/declaration.ts";
 import { showType } from "../engine/types.ts";
 import { isObject, own, type Value, type Values } from "../engine/values.ts";
-import type { Ports } from "./ports.ts";
+import { type Port, type Ports, t } from "./ports.ts";
 
 /** A written list of `{"kind": ...}` objects from which a node derives ports. */
 export interface EntryList {
@@ -16,6 +16,21 @@ export interface EntryList {
   kinds: Record<string, Ports>;
   /** One good entry as JSON, for hints. */
   example: string;
+}
+
+/** The input that holds a list. `titles` are what the editor calls its kinds. */
+export function entriesInput(
+  { noun, nameKey, kinds }: EntryList,
+  titles: Record<string, string>,
+): Port<Values[], false> {
+  const shown = Object.entries(kinds).map(([kind, ports]) => {
+    const keys = Object.fromEntries(Object.entries(ports).map(([key, { declaration }]) => [key, declaration]));
+    return [kind, { title: titles[kind] ?? kind, keys }];
+  });
+  return t
+    .list(t.jsonDict)
+    .only("inline")
+    .widget({ noun, nameKey, kinds: Object.fromEntries(shown) });
 }
 
 export interface Entry {

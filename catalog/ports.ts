@@ -40,7 +40,7 @@ export class Port<T = unknown, Optional extends boolean = boolean> {
     return this.#with(limits);
   }
 
-  widget(widget: "text" | "code"): Port<T, Optional> {
+  widget(widget: InputDeclaration["widget"]): Port<T, Optional> {
     return this.#with({ widget });
   }
 

@@ -3,7 +3,7 @@ import type { FormField } from "../../engine/signals.ts";
 import { own, type Value, type Values } from "../../engine/values.ts";
 import { type Asks, FIELD_KINDS, type FieldKind, kindOf } from "../../protocol/forms.ts";
 import { t } from "../define.ts";
-import { type Entry, type EntryList, readEntries } from "../entries.ts";
+import { type Entry, type EntryList, entriesInput, readEntries } from "../entries.ts";
 import type { Port, Ports } from "../ports.ts";
 
 const text = t.string.optional();
@@ -21,6 +21,20 @@ const FIELDS: EntryList = {
   kinds: Object.fromEntries(Object.entries(FIELD_KINDS).map(([name, kind]) => [name, keysOf(kind)])),
   example: '{"kind": "text_input", "key": "note"}',
 };
+
+export const fieldsInput = entriesInput(FIELDS, {
+  display: "Show a value",
+  display_image: "Show an image",
+  text_input: "Short text",
+  textarea: "Long text",
+  editable_text_input: "Short text to edit",
+  editable_textarea: "Long text to edit",
+  select: "Choose one",
+  multi_select: "Choose any",
+  select_input: "Choose one, from a wire",
+  multi_select_input: "Choose any, from a wire",
+  approve_reject: "Approve or reject",
+});
 
 function inputOf({ kind, name }: Entry): Port | undefined {
   switch (kindOf({ kind }).input) {

@@ -5,7 +5,7 @@ import { teamAssignee } from "../../protocol/principal.ts";
 import { DAY_SECS } from "../../protocol/time.ts";
 import { cardType } from "../board/types.ts";
 import { defineNode, NodeFailure, t } from "../define.ts";
-import { answerOutputs, deriveFieldPorts, formFields } from "./fields.ts";
+import { answerOutputs, deriveFieldPorts, fieldsInput, formFields } from "./fields.ts";
 
 const YEAR_SECS = 365 * DAY_SECS;
 const ASSIGNEE_CHARS = 254;
@@ -29,14 +29,11 @@ export const humanQuery = defineNode({
   inputs: {
     title: t.string.optional().doc("The form's heading. Without it, the node's label or id."),
     description: t.string.optional().widget("text").doc("Text under the heading."),
-    fields: t
-      .list(t.jsonDict)
-      .only("inline")
-      .doc(
-        "Each has a `kind`, a `key` that names its ports, and may have a `label`. The kinds are `display`, " +
-          "`display_image`, `text_input`, `textarea`, `editable_text_input`, `editable_textarea`, `select` and " +
-          "`multi_select` (with `options`), `select_input`, `multi_select_input` and `approve_reject`.",
-      ),
+    fields: fieldsInput.doc(
+      "Each has a `kind`, a `key` that names its ports, and may have a `label`. The kinds are `display`, " +
+        "`display_image`, `text_input`, `textarea`, `editable_text_input`, `editable_textarea`, `select` and " +
+        "`multi_select` (with `options`), `select_input`, `multi_select_input` and `approve_reject`.",
+    ),
     assignee: t.string.optional().doc("An email or a team's name. Only they may answer."),
     card: cardType.optional().doc("Shows the question on this card. Without an `assignee`, its team may answer."),
     timeoutSecs: t.number

@@ -1,6 +1,6 @@
 import type { Values } from "../../engine/values.ts";
 import { defineNode, t } from "../define.ts";
-import { answerOutputs, deriveFieldPorts, formFields } from "./fields.ts";
+import { answerOutputs, deriveFieldPorts, fieldsInput, formFields } from "./fields.ts";
 
 export const humanTrigger = defineNode({
   name: "HumanTrigger",
@@ -10,7 +10,7 @@ export const humanTrigger = defineNode({
   inputs: {
     title: t.string.optional().doc("The form's heading. Without it, the node's label or id."),
     description: t.string.optional().widget("text").doc("Text under the heading."),
-    fields: t.list(t.jsonDict).only("inline").doc("As for HumanQuery."),
+    fields: fieldsInput.doc("As for HumanQuery."),
     assignee: t.string.optional().doc("An email or a team's name. Only they may submit it."),
   },
   outputs: { answeredBy: t.string.doc("Who submitted it: an email, or a token's name.") },

@@ -3,7 +3,7 @@ import { writtenValue } from "../../engine/plan.ts";
 import { showType } from "../../engine/types.ts";
 import type { Value, Values } from "../../engine/values.ts";
 import { defineNode, t } from "../define.ts";
-import { type Entry, type EntryList, readEntries } from "../entries.ts";
+import { type Entry, type EntryList, entriesInput, readEntries } from "../entries.ts";
 import { perNode } from "../per-node.ts";
 import { CASE_KINDS, type CaseKind, couldMatch, type Search, type Test } from "./cases.ts";
 
@@ -13,6 +13,19 @@ const CASES: EntryList = {
   nameKey: "port",
   kinds: Object.fromEntries(Object.entries(CASE_KINDS).map(([name, { keys }]) => [name, keys])),
   example: '{"kind": "equals", "value": "yes", "port": "agreed"}',
+};
+
+const TITLES = {
+  equals: "Equals",
+  in: "Is one of",
+  contains: "Contains",
+  matches: "Matches a pattern",
+  gt: "Is more than",
+  gte: "Is at least",
+  lt: "Is less than",
+  lte: "Is at most",
+  between: "Is between",
+  otherwise: "Otherwise",
 };
 
 function checkCatchAll(cases: Entry[], report: Report): void {
@@ -65,13 +78,10 @@ export const switchNode = defineNode({
   effect: "pure",
   inputs: {
     value: t.variable().doc("The value to test."),
-    cases: t
-      .list(t.jsonDict)
-      .only("inline")
-      .doc(
-        "Each has a `kind` and a `port`. `equals`, `in`, `contains`, `matches`, `gt`, `gte`, `lt` and `lte` take a " +
-          "`value`, `between` takes `min` and `max`, and a last `otherwise` always matches.",
-      ),
+    cases: entriesInput(CASES, TITLES).doc(
+      "Each has a `kind` and a `port`. `equals`, `in`, `contains`, `matches`, `gt`, `gte`, `lt` and `lte` take a " +
+        "`value`, `between` takes `min` and `max`, and a last `otherwise` always matches.",
+    ),
   },
   derive(node, report) {
     const cases = readEntries(node, CASES, report);
