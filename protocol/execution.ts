@@ -8,7 +8,15 @@ export interface Launch {
   start: Start;
   /** The values behind the secret markers in `start`, by marker id. They are sealed apart from the journal. */
   secrets?: Values;
+  /** When an Indexer will wake the run, which until then needs no alarm of its own. */
+  wokenAt?: number;
 }
+
+/** How long after it is asked to watch a run an Indexer wakes it. Sooner than it would forget, when idle, who may sleep. */
+export const SHARED_ALARM_MS = 8000;
+
+/** Whether that alarm is surely still to come, though the Indexer's clock may be ahead. */
+export const canRelyOn = (wokenAt: number, now: number): boolean => wokenAt - now > 3000;
 
 export interface CallOptions {
   /** False when the run holds no node that answers, so the caller only needs to know that it is stored. */
@@ -87,6 +95,8 @@ export interface RunReport {
   openWaits?: number[];
   /** The open tasks that the index may not have yet. */
   newTasks?: OpenTask[];
+  /** From a run that relies on the Indexer's alarm: it need not be woken before this, or with null at all. */
+  sleepsUntil?: number | null;
   /** The record is being erased: remove the run and its tasks. */
   erased?: true;
   /** The record is being erased, but the run stays in the index for its costs. */
@@ -99,6 +109,8 @@ export const INDEXERS = 4;
 export interface IndexerApi {
   /** Resolves once D1 holds the report, and rejects if it could not be written. `urgent` skips the batching delay. */
   report(report: RunReport, urgent: boolean): Promise<void>;
+  /** Promises to wake these runs, begun or not, at the time that it gives. */
+  watch(runs: string[]): Promise<number>;
   /** Makes the reports that are waiting urgent. */
   hurry(): Promise<void>;
   /** How long it has had a report that is not written, in milliseconds. */
@@ -134,6 +146,8 @@ export interface ExecutionApi {
   cancel(reason: string): Promise<Outcome>;
   /** Continues a failed run. `emit` gives failed firings their outputs, by firing key, instead of running them again. */
   resume(by: string, emit: Record<string, Values>): Promise<Outcome>;
+  /** Does what its alarm does, for the Indexer that watches it. */
+  ring(): Promise<void>;
   /** After a restore: makes the index show the run as it is stored. False if there is no such run. */
   reindex(): Promise<boolean>;
   /** Deletes an ended run's record, and its place in the index. */

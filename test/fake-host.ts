@@ -62,6 +62,7 @@ export class FakeObject {
         },
       },
       sync: async () => {},
+      clearRows: () => this.rows.clear(),
       erase: async () => {
         this.rows.clear();
         this.alarm = undefined;

@@ -280,3 +280,33 @@ describe("large values", () => {
     expect(storedChars(rig)).toBeLessThan(whole.join().length * 1.1);
   });
 });
+
+test("a crash as an unrecorded run is erased does not forget its delivery", async () => {
+  const shops = shop();
+  const start = { unrecorded: true, meta: { repeatable: true } };
+  const rig = await runWeft(`ask = HumanQuery { ${ASK} }\nsend = ${post('"once"', "_should_flow: ask.ok_approved")}`, {
+    ...shops,
+    start,
+  });
+  const { object } = rig;
+  const launch = await object.service.launch();
+  await rig.answer(1, { ok: true });
+  const { rows } = object;
+  rows.clear = () => {
+    Map.prototype.clear.call(rows);
+    queueMicrotask(() => object.crash());
+  };
+  await object.fireAlarm();
+  await object.service.start(launch);
+  expect([await object.service.view(), shops.bodies()]).toEqual([undefined, ["once"]]);
+});
+
+test("a run that was restored without an alarm still expires", async () => {
+  const { object } = await runWeft('a = Text { value: "a" }', { start: { keepForMs: HOUR } });
+  object.alarm = undefined;
+  object.crash();
+  await object.service.unpause();
+  object.skew += HOUR;
+  await object.fireAlarm();
+  expect(object.rows.size).toBe(0);
+});

@@ -1,82 +1,44 @@
-import { DurableObject } from "cloudflare:workers";
 import type { Resealed } from "../../protocol/backup.ts";
 import type { ExecutionApi } from "../../protocol/execution.ts";
-import type { Env } from "../env.ts";
+import { forwarding } from "../forwarding.ts";
 import { announceWatchers, platformHost, viewerOn } from "./platform.ts";
 import { resealRun } from "./reseal.ts";
 import { RunService } from "./service.ts";
 
 export { busyRuns } from "./platform.ts";
 
-type Args<Method extends keyof ExecutionApi> = Parameters<ExecutionApi[Method]>;
-type Answer<Method extends keyof ExecutionApi> = ReturnType<ExecutionApi[Method]>;
+const Forwarder = forwarding(
+  (state, env) => new RunService(platformHost(state, env)),
+  [
+    "start",
+    "call",
+    "settled",
+    "launch",
+    "view",
+    "events",
+    "task",
+    "answer",
+    "deliver",
+    "wake",
+    "cancel",
+    "resume",
+    "erase",
+    "reindex",
+  ],
+);
 
 /** One object for each run, holding its journal and its alarm. */
-export class Execution extends DurableObject<Env> implements ExecutionApi {
-  readonly #run = new RunService(platformHost(this.ctx, this.env));
-
-  start(...args: Args<"start">): Answer<"start"> {
-    return this.#run.start(...args);
-  }
-
-  call(...args: Args<"call">): Answer<"call"> {
-    return this.#run.call(...args);
-  }
-
-  settled(...args: Args<"settled">): Answer<"settled"> {
-    return this.#run.settled(...args);
-  }
-
-  launch(...args: Args<"launch">): Answer<"launch"> {
-    return this.#run.launch(...args);
-  }
-
-  view(): Answer<"view"> {
-    return this.#run.view();
-  }
-
-  events(...args: Args<"events">): Answer<"events"> {
-    return this.#run.events(...args);
-  }
-
-  task(...args: Args<"task">): Answer<"task"> {
-    return this.#run.task(...args);
-  }
-
-  answer(...args: Args<"answer">): Answer<"answer"> {
-    return this.#run.answer(...args);
-  }
-
-  deliver(...args: Args<"deliver">): Answer<"deliver"> {
-    return this.#run.deliver(...args);
-  }
-
-  wake(...args: Args<"wake">): Answer<"wake"> {
-    return this.#run.wake(...args);
-  }
-
-  cancel(...args: Args<"cancel">): Answer<"cancel"> {
-    return this.#run.cancel(...args);
-  }
-
-  resume(...args: Args<"resume">): Answer<"resume"> {
-    return this.#run.resume(...args);
-  }
-
-  erase(): Answer<"erase"> {
-    return this.#run.erase();
-  }
-
-  reindex(): Answer<"reindex"> {
-    return this.#run.reindex();
+export class Execution extends Forwarder implements ExecutionApi {
+  ring(): Promise<void> {
+    return this.alarm();
   }
 
   isBlank(): boolean {
-    return !this.#run.isLoaded;
+    return !this.service.isLoaded;
   }
 
   onUnpause(): Promise<void> {
-    return this.#run.unpause();
+    return this.service.unpause();
   }
 
   async onReseal(): Promise<Resealed> {
@@ -84,7 +46,7 @@ export class Execution extends DurableObject<Env> implements ExecutionApi {
   }
 
   override alarm(): Promise<void> {
-    return this.#run.alarm();
+    return this.service.alarm();
   }
 
   override async fetch(request: Request): Promise<Response> {
@@ -94,7 +56,7 @@ export class Execution extends DurableObject<Env> implements ExecutionApi {
       this.ctx.acceptWebSocket(server, ["caller"]);
       return new Response(null, { status: 101, webSocket: client });
     }
-    const found = await this.#run.watch(() => {
+    const found = await this.service.watch(() => {
       this.ctx.acceptWebSocket(server, ["viewer"]);
       server.serializeAttachment({
         after: Number(query.get("after")) || 0,

@@ -11,7 +11,9 @@ export interface Host {
   rows: Rows;
   /** Resolves once the rows are durable. */
   sync(): Promise<void>;
-  /** Deletes every row, and the alarm. */
+  /** Deletes every row, in one commit with what is written next. */
+  clearRows(): void;
+  /** Deletes every row, and the alarm, so that the object itself is gone. */
   erase(): Promise<void>;
   /** Throws away all that is in memory, after a fault that leaves it in doubt. The alarm brings the run back. */
   reset(error: unknown): void;
@@ -34,7 +36,7 @@ export interface Host {
   rootSecret(): string;
   report(report: RunReport, urgent: boolean): Promise<void>;
   /** Makes the report that is under way urgent. */
-  hurryReport(): void;
+  hurryReport(run: string): void;
   viewers(): Viewer[];
   /** The line to a Socket's caller, while it is open. */
   callerSocket?(): Pick<WebSocket, "send"> | undefined;

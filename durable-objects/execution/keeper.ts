@@ -1,6 +1,7 @@
 import type { Run, Wait } from "../../engine/run.ts";
-import type { OpenTask, RunReport } from "../../protocol/execution.ts";
+import { canRelyOn, type OpenTask, type RunReport } from "../../protocol/execution.ts";
 import { listedForm } from "../../protocol/forms.ts";
+import { logWarning } from "../log.ts";
 import type { Runner } from "./runner.ts";
 
 /** How soon a run that died at work is found, and a report that was not acknowledged is sent again. */
@@ -12,6 +13,8 @@ const REPORT_RUNNING_AFTER_MS = 400;
 export class Keeper {
   readonly #runner: Runner;
   #alarm: number | undefined;
+  /** Whether that alarm is the Indexer's, and may still be put off by a report. */
+  #isAlarmShared = false;
   /** No wait is due before this. */
   #due: number | undefined;
   /** The run as last committed, and as the index last acknowledged it. */
@@ -26,6 +29,13 @@ export class Keeper {
     this.#runner = runner;
     this.#alarm = alarm;
     this.#due = earliest(runner.run);
+  }
+
+  /** For a new run that an Indexer watches. */
+  shareAlarm(at: number): void {
+    if (!canRelyOn(at, this.#runner.host.now())) return;
+    this.#alarm = at;
+    this.#isAlarmShared = true;
   }
 
   wakeAt(at: number): void {
@@ -52,6 +62,11 @@ export class Keeper {
     return (!run.ledger.resting && !isPaused) || cleanups.areUnderWay;
   }
 
+  get #needsOnlyErasing(): boolean {
+    const { run, ended, cleanups } = this.#runner;
+    return run.ledger.resting && !cleanups.areOwed && (ended || this.#due === undefined);
+  }
+
   #wantedAlarm(): number | undefined {
     const { run, host, ended, cleanups } = this.#runner;
     const next = ended ? this.expiry : this.#due;
@@ -74,6 +89,7 @@ export class Keeper {
 
   #setAlarm(at: number | undefined): void {
     this.#alarm = at;
+    this.#isAlarmShared = false;
     this.#runner.host.setAlarm(at);
   }
 
@@ -82,6 +98,7 @@ export class Keeper {
     const runner = this.#runner;
     const now = runner.host.now();
     this.#alarm = undefined;
+    this.#isAlarmShared = false;
     this.#committed ??= summary(runner.run);
     const due = [...runner.run.waits.values()].filter(
       ({ signal }) => (signal.until ?? Number.POSITIVE_INFINITY) <= now,
@@ -126,7 +143,7 @@ export class Keeper {
 
   /** Brings the index up to date. It never rejects: if the index cannot be reached, the alarm tries again. */
   async report(urgent: boolean): Promise<void> {
-    if (urgent && this.#reporting) this.#runner.host.hurryReport();
+    if (urgent && this.#reporting) this.#runner.host.hurryReport(this.#runner.run.ledger.start.id);
     while (this.#reporting) await this.#reporting;
     // A report tells only of what is committed.
     if (this.#runner.journal.pendingFacts) this.#runner.commit();
@@ -144,10 +161,16 @@ export class Keeper {
     const sent = this.#committed;
     const { waitCount } = this.#runner.run.ledger;
     const report = this.#describe();
+    if (this.#isAlarmShared && this.#needsOnlyErasing) {
+      // Believed from now on, as the Indexer may take it even if its answer is lost.
+      this.#alarm = this.expiry;
+      this.#isAlarmShared = false;
+      report.sleepsUntil = this.#alarm ?? null;
+    }
     try {
       await this.#runner.host.report(report, urgent || !!report.newTasks?.length);
     } catch (error) {
-      console.warn(JSON.stringify({ event: "index_failed", run: report.id, error: String(error) }));
+      logWarning("index_failed", error, { run: report.id });
       this.ensureAlarm();
       return;
     }

@@ -1,9 +1,12 @@
 import { Recent } from "../../engine/recent.ts";
 import type { Build } from "../../protocol/build.ts";
-import { INDEXERS, type IndexerApi, type LiveMessage } from "../../protocol/execution.ts";
+import type { LiveMessage } from "../../protocol/execution.ts";
 import { deployment, programAt } from "../deployment.ts";
 import type { Env } from "../env.ts";
+import { indexerOf } from "../indexer/watched-ids.ts";
 import { runInfra } from "../infra/facility.ts";
+import { logError, logWarning } from "../log.ts";
+import { variable } from "../variables.ts";
 import type { Host, Viewer } from "./host.ts";
 import { type LoadedProgram, loadProgram } from "./program.ts";
 import { senderFor } from "./sender.ts";
@@ -49,16 +52,18 @@ export function announceWatchers(sockets: WebSocket[]): void {
 /** The platform as a run sees it. Its output gate holds back all that the run sends until earlier writes are durable. */
 export function platformHost(state: DurableObjectState, env: Env): Host {
   const { storage } = state;
-  const name = state.id.toString();
-  const indexer = (): IndexerApi => env.INDEXER.getByName(String(Number.parseInt(name.slice(0, 4), 16) % INDEXERS));
+  const key = state.id.toString();
   let build: Build | undefined;
   return {
     rows: storage.kv,
     sync: () => storage.sync(),
+    clearRows() {
+      for (const row of Array.from(storage.kv.list(), ([row]) => row)) storage.kv.delete(row);
+    },
     erase: () => storage.deleteAll(),
     reset(error) {
-      busy.delete(name);
-      console.error(JSON.stringify({ event: "run_reset", run: state.id.name, error: String(error) }));
+      busy.delete(key);
+      logError("run_reset", error, { run: state.id.name });
       state.abort(String(error));
     },
     now: Date.now,
@@ -77,20 +82,15 @@ export function platformHost(state: DurableObjectState, env: Env): Host {
     fetch: senderFor(env),
     bindings: env,
     runInfra,
-    env(variable) {
-      const value: unknown = Reflect.get(env, variable);
-      return typeof value === "string" && !variable.startsWith("WEFT_SECRET") ? value : undefined;
-    },
+    env: (name) => variable(env, name),
     rootSecret: () => env.WEFT_SECRET,
-    report: (report, urgent) => indexer().report(report, urgent),
-    hurryReport: () =>
-      void indexer()
+    report: (report, urgent) => indexerOf(env, report.id).report(report, urgent),
+    hurryReport: (run) =>
+      void indexerOf(env, run)
         .hurry()
-        .catch((error) =>
-          console.warn(JSON.stringify({ event: "index_failed", run: state.id.name, error: String(error) })),
-        ),
+        .catch((error) => logWarning("index_failed", error, { run })),
     viewers: () => state.getWebSockets("viewer").map(viewerOn),
     callerSocket: () => state.getWebSockets("caller").find(({ readyState }) => readyState === WebSocket.OPEN),
-    setBusy: (isBusy) => void (isBusy ? busy.add(name) : busy.delete(name)),
+    setBusy: (isBusy) => void (isBusy ? busy.add(key) : busy.delete(key)),
   };
 }

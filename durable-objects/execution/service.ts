@@ -14,6 +14,7 @@ import type {
   TaskState,
 } from "../../protocol/execution.ts";
 import { releaseFiles } from "../files/facility.ts";
+import { logError } from "../log.ts";
 import { pauseOf } from "../maintenance/pause.ts";
 import { History } from "./history.ts";
 import type { Host, Viewer } from "./host.ts";
@@ -29,7 +30,7 @@ const UNKNOWN: Outcome = { ok: false, reason: "unknown", error: "There is no suc
 const conflict = (error: string): Outcome => ({ ok: false, reason: "conflict", error });
 
 /** One run, as the rest of the system deals with it. It is loaded from its journal when first asked for. */
-export class RunService implements ExecutionApi {
+export class RunService implements Omit<ExecutionApi, "ring"> {
   readonly #host: Host;
   #runner: Runner | undefined;
   #history: History | undefined;
@@ -68,9 +69,10 @@ export class RunService implements ExecutionApi {
       return runner;
     }
     if (!launch || (launch.start.meta?.repeatable && readReceipt(host.rows))) return undefined;
-    const { start, secrets = {} } = launch;
+    const { start, secrets = {}, wokenAt } = launch;
     const program = await host.program(start.version);
     const runner = new Runner(host, program, journal, createRun(program.graph, start), undefined);
+    if (wokenAt) runner.keeper.shareAlarm(wokenAt);
     for (const [id, value] of Object.entries(secrets)) runner.vault.keep(value, id);
     runner.record({ kind: "start", start });
     return runner;
@@ -228,9 +230,10 @@ export class RunService implements ExecutionApi {
     return runner !== undefined;
   }
 
-  /** A run that is not loaded goes on by its alarm. */
+  /** A run that is not loaded goes on by its alarm. One that shared an Indexer's was restored without any. */
   unpause(): Promise<void> {
     return this.#inTurn(async () => {
+      if (!this.#runner && !(await this.#host.getAlarm())) this.#host.setAlarm(this.#host.now());
       if (!this.#runner?.isPaused) return;
       this.#runner.isPaused = false;
       await this.#runner.recover();
@@ -251,11 +254,11 @@ export class RunService implements ExecutionApi {
       await releaseFiles(runner);
       await runner.keeper.withdraw(keepCosts);
       const receipt = keepCosts ? receiptFor(runner.run, this.#host.now()) : undefined;
-      await this.#host.erase();
       if (receipt) {
+        this.#host.clearRows();
         saveReceipt(this.#host.rows, receipt);
         this.#host.setAlarm(receipt.until);
-      }
+      } else await this.#host.erase();
       this.#runner = undefined;
       this.#history = undefined;
       return OK;
@@ -284,7 +287,7 @@ export class RunService implements ExecutionApi {
       keeper.ensureAlarm();
       await keeper.report(false);
     } catch (error) {
-      console.error(JSON.stringify({ event: "alarm_failed", error: String(error) }));
+      logError("alarm_failed", error);
       host.setAlarm(host.now() + WATCHDOG_MS);
     } finally {
       this.#ringing = false;

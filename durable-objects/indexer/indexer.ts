@@ -6,8 +6,9 @@ import { tellingBoards } from "../board/questions.ts";
 import type { Env } from "../env.ts";
 import { tellStore } from "../store/reports.ts";
 import { Batcher } from "./batcher.ts";
+import { SharedAlarm } from "./shared-alarm.ts";
 
-/** Turns the reports of many runs into few writes to D1. It stores nothing: a run reports until it is acknowledged. */
+/** Turns the reports of many runs into few writes to D1. It stores none: a run reports until it is acknowledged. */
 export class Indexer extends DurableObject<Env> implements IndexerApi {
   readonly #batcher = new Batcher<RunReport>({
     write: async (reports) => {
@@ -22,9 +23,20 @@ export class Indexer extends DurableObject<Env> implements IndexerApi {
     probe: () => this.env.DB.prepare("SELECT 1 FROM runs LIMIT 1").run(),
   });
 
+  readonly #alarm = new SharedAlarm(this.ctx.storage, (run) => this.env.EXECUTION.getByName(run).ring());
+
   async report(report: RunReport, urgent: boolean): Promise<void> {
     if (report.queues || report.usd || report.unpricedCalls) await tellStore(this.env, report);
-    return this.#batcher.add(report, urgent);
+    await this.#batcher.add(report, urgent);
+    if (report.sleepsUntil !== undefined) this.#alarm.letSleep(report.id, report.sleepsUntil);
+  }
+
+  async watch(runs: string[]): Promise<number> {
+    return this.#alarm.watch(runs);
+  }
+
+  override alarm(): Promise<void> {
+    return this.#alarm.ring();
   }
 
   async lag(): Promise<number> {

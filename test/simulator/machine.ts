@@ -130,6 +130,7 @@ export class Machine {
     return {
       rows: { get: (key) => disk.get(key), put: (key, value) => life.alive && disk.put(key, value) },
       sync: () => this.#request(life, () => {}),
+      clearRows: () => life.alive && disk.clear(),
       erase: async () => (life.alive ? disk.clear() : frozen()),
       reset: (error) => life.alive && this.faults.push(`The run was reset: ${error?.stack}`),
       now: () => this.now,

@@ -2,6 +2,7 @@
 import { Replay } from "../../durable-objects/execution/history.ts";
 import type { LoadedProgram } from "../../durable-objects/execution/program.ts";
 import { createRun, firingKey } from "../../engine/run.ts";
+import { SHARED_ALARM_MS } from "../../protocol/execution.ts";
 import { type Life, Machine, type Weather } from "./machine.ts";
 import { hash, Random } from "./random.ts";
 
@@ -23,6 +24,8 @@ export class World {
   readonly tasks = new Map();
   /** What a viewer has been sent. */
   readonly seen = [];
+  readonly #isWatched: boolean;
+  #sleepsUntil: number | null | undefined;
   readonly #read = new Set<string>();
   #heard: { firing: string; batches: number }[] = [];
 
@@ -30,16 +33,31 @@ export class World {
     this.program = program;
     this.interrupted = interrupted;
     this.machine = new Machine(program, new Random(seed), weather, this);
+    this.#isWatched = this.machine.mishap(40);
   }
 
   /** Starts the run, and lets a day pass. */
   async play(started = () => {}) {
     const acknowledged = Promise.withResolvers();
     acknowledged.promise.then(started);
-    this.machine.call((service) => service.start({ start: START }), acknowledged.resolve);
-    this.#sometimesAgain((service) => service.start({ start: START }));
+    const launch = { start: START, wokenAt: this.#isWatched ? this.#watchRun() : undefined };
+    // A Worker may be slow to use an id that it was given.
+    if (this.#isWatched) await this.pass(this.machine.delay());
+    this.machine.call((service) => service.start(launch), acknowledged.resolve);
+    this.#sometimesAgain((service) => service.start(launch));
     await this.pass(DAY);
     return this;
+  }
+
+  /** The Indexer's shared alarm. If it is reset it forgets how long the run may sleep. */
+  #watchRun() {
+    const { machine } = this;
+    const wake = () => machine.call((service) => service.alarm());
+    const ring = () => {
+      if (this.#sleepsUntil === undefined || machine.mishap(20)) wake();
+      else if (this.#sleepsUntil !== null) machine.later(wake, undefined, this.#sleepsUntil - machine.now);
+    };
+    return machine.later(ring, undefined, SHARED_ALARM_MS).at;
   }
 
   async pass(ms: number) {
@@ -86,6 +104,7 @@ export class World {
       for (const task of report.newTasks ?? []) if (!this.tasks.has(task.wait)) this.#open(task);
       for (const wait of this.tasks.keys()) if (!report.openWaits?.includes(wait)) this.tasks.delete(wait);
     }
+    if (report.sleepsUntil !== undefined) this.#sleepsUntil = report.sleepsUntil;
     return this.machine.mishap(5) ? new Error("The index did not answer.") : undefined;
   }
 

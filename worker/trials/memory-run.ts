@@ -130,6 +130,7 @@ export class MemoryRun {
         },
       },
       sync: async () => {},
+      clearRows() {},
       erase: async () => {},
       reset: (error) => isAlive() && this.#rested.reject(error),
       now: () => Date.now() + this.#skew,
