@@ -81,3 +81,21 @@ test("a model call is held back, and a node that costs nothing is not", async ()
   const { run } = await ask("custom", source, { budget: { perRunUsd: 1 } });
   expect(run.view().nodes).toMatchObject({ ask: { status: "waiting" }, note: { status: "completed" } });
 });
+
+test("a node that begins while a day's approval is on its way does not ask again", async () => {
+  const bindings = storageBindings();
+  const ledger = bindings.STORE.getByName("0");
+  await ledger.spend("another", { usd: 6, unpricedCalls: 0 });
+  const slow = {
+    spend: (...args) => ledger.spend(...args),
+    spentToday: () => ledger.spentToday(),
+    approveToday: () => new Promise((resolve) => setTimeout(resolve, 20)).then(() => ledger.approveToday()),
+  };
+  const paid = defineNode({ name: "Paid", doc: "Costs money.", effect: "effect", metered: true, run: () => ({}) });
+  const source = `first = Paid
+    second = Paid { _should_flow: HumanQuery { fields: [{"kind": "text_input", "key": "note"}] }.note }`;
+  const STORE = { getByName: () => slow };
+  const rig = await runWeft(source, { nodes: [paid], budget: { perDayUsd: 6 }, bindings: { ...bindings, STORE } });
+  await Promise.all(rig.tasks().map(({ wait, form }) => rig.answer(wait, form.tags ? { more: true } : { note: "go" })));
+  expect([rig.tasks(), rig.view().status]).toEqual([[], "completed"]);
+});

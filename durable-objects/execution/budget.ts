@@ -1,14 +1,18 @@
+import { once } from "node:events";
 import type { NodeContext } from "../../catalog/context.ts";
 import type { Form } from "../../engine/signals.ts";
 import type { Budget } from "../../protocol/budget.ts";
 import { SPENDING_SHARD, type Spending, type StoreApi } from "../../protocol/store.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import { retrying } from "../retry.ts";
 import { type Attempt, never } from "./attempt.ts";
 
 /** The name of a wait for a budget, and of the event that ends it. */
 export const BUDGET_WAIT = "$budget";
 export const BUDGET_TAG = "budget";
-const DAY_MS = 86_400_000;
+
+/** Each run's latest approval of the day's budget, which takes a moment to reach the ledger. */
+const approvals = new WeakMap<object, Promise<unknown>>();
 
 type Breach = { period: "run" | "day"; limit: number; spent: Spending };
 
@@ -72,14 +76,23 @@ export async function passBudget(attempt: Attempt, ctx: NodeContext, budget: Bud
       runner.record({ kind: "cancel", reason: `${last.by} did not allow more than the budget.` });
       return never();
     }
-    if (last.kind === "answer" && name.endsWith("day")) await onLedger(attempt, (shard) => shard.approveToday());
-    else if (last.kind === "answer") attempt.record({ kind: "approve" });
+    if (last.kind === "answer" && name.endsWith("day")) {
+      const approval = onLedger(attempt, (shard) => shard.approveToday());
+      approvals.set(run, Promise.allSettled([Promise.race([approval, once(attempt.signal, "abort")])]));
+      await approval;
+    } else if (last.kind === "answer") attempt.record({ kind: "approve" });
     attempt.record({ kind: "step", firing: firing.key, name, value: true });
     for (const _ of [...waits()]) attempt.record({ kind: "event", key: BUDGET_WAIT, value: null });
   }
 
-  const breach = await findBreach(attempt, budget);
-  if (!breach) return;
+  let breach: Breach | undefined;
+  let approval: Promise<unknown> | undefined;
+  do {
+    approval = approvals.get(run);
+    await attempt.during(() => approval);
+    breach = await findBreach(attempt, budget);
+    if (!breach) return;
+  } while (approval !== approvals.get(run));
   const midnight = (Math.floor(ctx.now() / DAY_MS) + 1) * DAY_MS;
   const signal = waits().some(({ signal }) => signal.kind === "form")
     ? ({ kind: "event", key: BUDGET_WAIT } as const)

@@ -8,6 +8,7 @@ import type { Resolution, Signal } from "../../engine/signals.ts";
 import type { Cost, LogLevel } from "../../engine/trace.ts";
 import type { Type } from "../../engine/types.ts";
 import { type BusRef, own, type SecretRef, type Value, type Values } from "../../engine/values.ts";
+import { teamAssignee } from "../../protocol/principal.ts";
 import { boardsFor } from "../board/facility.ts";
 import { callbacksFor } from "../callbacks/facility.ts";
 import { openFor, pickedBy } from "../connections/facility.ts";
@@ -21,6 +22,12 @@ import { joinBus } from "./bus.ts";
 import { fetchFor } from "./outbound.ts";
 import { recorderOf } from "./recorder.ts";
 import { StreamWriter } from "./streams.ts";
+
+/** What a board's agent asks of nobody in particular is its team's business, like the rest of its run. */
+function keptToTeam(signal: Signal, team: Value | undefined): Signal {
+  if (signal.kind !== "form" || typeof team !== "string") return signal;
+  return { ...signal, form: { assignee: teamAssignee(team), ...signal.form } };
+}
 
 /** `ctx` for one attempt. Its functions are fields, so that a body may destructure them. */
 export class Context implements NodeContext {
@@ -187,7 +194,8 @@ export class Context implements NodeContext {
     if (resolution) return structuredClone(resolution);
     // Parking would lose the result of a step that is under way, and so repeat it.
     while (this.#openSteps > 0) await attempt.block(() => this.#openSteps === 0);
-    attempt.end({ kind: "wait", firing: this.#key, name, signal: attempt.storable(given, label) as Signal });
+    const signal = attempt.storable(keptToTeam(given, attempt.runner.run.ledger.start.meta?.team), label) as Signal;
+    attempt.end({ kind: "wait", firing: this.#key, name, signal });
     return never();
   };
 
