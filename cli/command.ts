@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { isObject, type Values } from "../engine/values.ts";
 import { parseKeepFor } from "../protocol/retention.ts";
-import { printJson, say } from "./terminal/output.ts";
+import { note, printJson, say } from "./terminal/output.ts";
 
 /** The options that every command takes. */
 export interface Globals {
@@ -24,6 +24,9 @@ export function answer({ json }: Globals, data: unknown, text: () => string): vo
   if (json) printJson(data);
   else say(text());
 }
+
+/** Prints a result as it arrives. Under `--json` that is progress. */
+export const tell = ({ json }: Globals, text: string): void => (json ? note : say)(text);
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

@@ -3,9 +3,14 @@ import { type AnyNode, type ObjectExpression, parse } from "acorn";
 import { type Plugin, transform } from "esbuild";
 import MagicString from "magic-string";
 
-const BODIES = new Set(["run", "prepare", "repeatableWhen", "setupTrigger", "provisionInfra"]);
+const BODIES = new Set(["run", "prepare", "repeatableWhen", "setupTrigger", "provisionInfra", "signIn"]);
+/** Which argument of each function holds them. */
+const SPEC_ARGUMENT = new Map([
+  ["defineNode", 0],
+  ["defineAccess", 1],
+]);
 
-/** Removes the code that only the runner needs from every `defineNode({...})` in a JavaScript module. */
+/** Removes the code that only the runner needs from every node and service that is declared in a JavaScript module. */
 export function cutBodies(code: string): string {
   const edited = new MagicString(code);
   for (const { properties, end } of nodeSpecs(parse(code, { ecmaVersion: "latest", sourceType: "module" }))) {
@@ -20,8 +25,9 @@ export function cutBodies(code: string): string {
 function* nodeSpecs(tree: unknown): Generator<ObjectExpression> {
   if (typeof tree !== "object" || tree === null) return;
   const node = tree as AnyNode;
-  if (node.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name === "defineNode") {
-    if (node.arguments[0]?.type === "ObjectExpression") yield node.arguments[0];
+  if (node.type === "CallExpression" && node.callee.type === "Identifier" && SPEC_ARGUMENT.has(node.callee.name)) {
+    const spec = node.arguments[SPEC_ARGUMENT.get(node.callee.name) as number];
+    if (spec?.type === "ObjectExpression") yield spec;
   } else for (const child of Object.values(node)) yield* nodeSpecs(child);
 }
 
@@ -51,7 +57,7 @@ export function declarationsOnly(holdsNodes: (path: string) => boolean): Plugin 
       build.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
         if (!holdsNodes(path)) return undefined;
         const source = await readFile(path, "utf8");
-        if (!source.includes("defineNode")) return undefined;
+        if (!/define(Node|Access)/.test(source)) return undefined;
         const { code } = await transform(source, { loader: "ts", sourcefile: path });
         return { contents: cutBodies(code), loader: "js" };
       });

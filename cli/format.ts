@@ -1,11 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { accessSync, chmodSync, constants, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Diagnostic } from "../compiler/diagnostic.ts";
 import { type Formatted, format } from "../compiler/format/index.ts";
 import { renderDiagnostic } from "../compiler/render.ts";
-import { replaceFile } from "./disk.ts";
+import { rewriteFile } from "./disk.ts";
 import { CommandError } from "./errors.ts";
+import { fileFault } from "./project/files.ts";
 import { locateProject } from "./project/project.ts";
 import { hasColor, note } from "./terminal/output.ts";
 
@@ -53,20 +54,13 @@ export function formatFiles(files: string[], { write }: { write: boolean }): Out
     outcome.diagnostics.push(...diagnostics);
     if (diagnostics.length > 0) outcome.refused.push(file);
     if (text === before) continue;
-    if (write) save(realpathSync(file), text);
+    if (write) rewriteFile(file, text);
     outcome.changed.push(file);
   }
   return outcome;
 }
 
-function save(path: string, text: string): void {
-  accessSync(path, constants.W_OK);
-  const { mode } = statSync(path);
-  replaceFile(path, text, mode);
-  chmodSync(path, mode);
-}
-
 function notUtf8(file: string, text: string): Formatted {
-  const words = { message: "This file is not UTF-8 text.", hint: "Save it again with the encoding UTF-8." };
-  return { text, diagnostics: [{ code: "parse", severity: "error", ...words, file, line: 1, column: 1 }] };
+  const fault = fileFault(file, "parse", "This file is not UTF-8 text.", "Save it again with the encoding UTF-8.");
+  return { text, diagnostics: [fault] };
 }

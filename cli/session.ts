@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { type ApiClient, createClient } from "../protocol/client.ts";
 import type { Globals } from "./command.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import type { Compilation } from "./project/compile.ts";
-import { locateProject } from "./project/project.ts";
+import { ProjectFiles } from "./project/files.ts";
+import { findPrograms, locateProject } from "./project/project.ts";
 import { note } from "./terminal/output.ts";
 
 /** A way to a runtime's API. */
@@ -33,6 +35,9 @@ export async function withSession(
   const project = locateProject(globals.project);
   if (globals.on !== undefined) {
     return (await import("./remote/session.ts")).withDeployment(project, globals.on, work, compilation);
+  }
+  if (!existsSync(project.stateDir) && findPrograms(project, new ProjectFiles(project)).length === 0) {
+    throw new CommandError(`There is no project in ${project.root}. Go to its folder, or name it with -C.`);
   }
   const [{ takeTurn }, { projectId, startHost }, { sendLocally }] = await Promise.all([
     import("./local/turn.ts"),

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { builtinModules } from "node:module";
-import { join, posix, relative, sep } from "node:path";
+import { posix, relative, sep } from "node:path";
 import { type BuildOptions, build, type ImportKind, type Plugin } from "esbuild";
-import { declarationsOnly } from "../cli/declarations-plugin.ts";
+import { catalogDeclarations } from "./declarations.ts";
 import { packagedAgent } from "./packaged-agent.ts";
 import type { Bundle } from "./products.ts";
 
@@ -68,15 +68,13 @@ const catalogInOnePiece: Plugin = {
 };
 
 function cli(root: string): Promise<Bundle> {
-  const catalog = join(root, "catalog", sep);
-  const holdsNodes = (path: string): boolean => path.startsWith(catalog) && path !== join(catalog, "index.ts");
   return esbuild(root, {
     entryPoints: { main: "cli/main.ts", snapshot: "cli/python/snapshot.ts" },
     outdir: "dist/cli",
     platform: "node",
     mainFields: ["module", "main"],
     external: ["miniflare", "esbuild", "pyodide", "dockerode", "ws"],
-    plugins: [lazyBuiltins(), catalogInOnePiece, declarationsOnly(holdsNodes)],
+    plugins: [lazyBuiltins(), catalogInOnePiece, catalogDeclarations(root)],
   });
 }
 

@@ -241,7 +241,7 @@ test("a run is refused without its connection, and another pick or a lost file e
 });
 
 test("live tests run only when confirmed", async () => {
-  expect((await app.weft("test-node", "--tier", "live")).err).toContain("Add --yes");
+  expect((await app.weft("test-node", "--tier", "live")).err).toContain("Pass --yes");
   expect((await app.weft("test-node", "price", "--tier", "live", "--yes", "--json")).json).toMatchObject({
     ok: true,
     nodes: [{ tier: "live" }],

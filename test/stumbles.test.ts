@@ -35,7 +35,7 @@ test("a schedule fires with no event, and a model's address without a scheme is 
 test.each([
   [["run", "hello.weft"], "weft run -C hello.weft"],
   [["validate", "."], "weft validate -C ."],
-  [["boards", "create", "Issues"], 'weft boards has no command "create". It has: ls, import'],
+  [["boards", "create", "Issues"], "such as acme/issues"],
   [["store", "get", "two", "words"], "Put a text with spaces in quotes"],
 ])("weft %j says what was meant", async (args, message) => {
   expect(await app.weft(...args)).toMatchObject({ code: 1, err: expect.stringContaining(message) });

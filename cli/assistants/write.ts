@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isObject, own, type Value, type Values } from "../../engine/values.ts";
-import { replaceFile } from "../disk.ts";
+import { rewriteFile } from "../disk.ts";
 import { note } from "../terminal/output.ts";
 import { ASSISTANTS, type Assistant, CHECK } from "./kinds.ts";
 import { guideAt, skillFiles } from "./texts.ts";
@@ -55,10 +55,7 @@ export function writeGuides(root: string, names: string[]): string[] {
     const before = textAt(root, path);
     const after = edit(before);
     if (after === before) return;
-    // CLAUDE.md is often a link to AGENTS.md, and a settings file may be private.
-    const file = join(root, path);
-    if (existsSync(file)) replaceFile(realpathSync(file), after, statSync(file).mode);
-    else replaceFile(file, after);
+    rewriteFile(join(root, path), after);
     changed.push(path);
   };
   for (const { guide, head, skills, settings = {}, files } of names.flatMap((name) => ASSISTANTS[name] ?? [])) {

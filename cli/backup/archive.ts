@@ -1,26 +1,20 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import { BACKUP_FORMAT, type BackupHeader, type BackupRecord } from "../../protocol/backup.ts";
+import { OWNER_ONLY } from "../disk.ts";
 import { CommandError } from "../errors.ts";
+import { streamToFile } from "../transfer.ts";
 
 type Line = BackupHeader | BackupRecord | { kind: "end" };
 
-/** The file gets its name only once it is whole. Only its owner may read it. */
+/** It holds password hashes, so only its owner may read it. */
 export async function writeArchive(path: string, content: AsyncIterable<BackupHeader | BackupRecord>): Promise<void> {
-  const partial = `${path}.partial`;
   async function* lines(): AsyncGenerator<string> {
     for await (const line of content) yield `${JSON.stringify(line)}\n`;
     yield '{"kind":"end"}\n';
   }
-  try {
-    const file = createWriteStream(partial, { mode: 0o600, flush: true });
-    await pipeline(lines, createGzip({ level: 1, chunkSize: 2 ** 20 }), file);
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await streamToFile(path, (file) => pipeline(lines, createGzip({ level: 1, chunkSize: 2 ** 20 }), file), OWNER_ONLY);
 }
 
 /** Not `readline`, which also ends a line at U+2028. */

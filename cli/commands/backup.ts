@@ -4,9 +4,9 @@ import { formatBytes } from "../../protocol/files.ts";
 import { answer, command, type Globals } from "../command.ts";
 import { CommandError } from "../errors.ts";
 import { withSession } from "../session.ts";
-import { confirmDeleting } from "../terminal/confirm.ts";
 import { showTime } from "../terminal/format.ts";
 import { note } from "../terminal/output.ts";
+import { confirmDeleting } from "../terminal/prompt.ts";
 
 const parts = () => Promise.all([import("../backup/archive.ts"), import("../backup/transfer.ts")]);
 

@@ -2,17 +2,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Option } from "commander";
 import type { ImportReport } from "../../protocol/api/boards.ts";
-import type { ErrorBody } from "../../protocol/api/endpoint.ts";
 import { AGENT_PROGRAM, COLUMN_NAMES } from "../../protocol/board/records.ts";
-import { counted } from "../../protocol/board/text.ts";
-import { apiUrl } from "../../protocol/client.ts";
+import { ApiError } from "../../protocol/client.ts";
 import { answer, command, type Globals, jsonObject } from "../command.ts";
 import { replaceFile } from "../disk.ts";
 import { CommandError } from "../errors.ts";
 import { locateProject } from "../project/project.ts";
-import { type Session, withSession } from "../session.ts";
-import { table } from "../terminal/format.ts";
-import { oneLine } from "../terminal/output.ts";
+import { withSession } from "../session.ts";
+import { count, mark, table } from "../terminal/format.ts";
+import { oneLine, plain, printJson, say } from "../terminal/output.ts";
 
 interface ImportOptions extends Globals {
   preview?: boolean;
@@ -21,24 +19,16 @@ interface ImportOptions extends Globals {
   columns?: object;
 }
 
-/** Sends or fetches a file, which the typed client cannot. */
-async function transfer({ token }: Session, url: URL, body?: Uint8Array<ArrayBuffer>): Promise<Response> {
-  const response = await fetch(url, {
-    method: body ? "POST" : "GET",
-    body,
-    headers: { authorization: `Bearer ${token}` },
-  });
-  if (response.ok) return response;
-  const { error } = (await response.json()) as ErrorBody;
-  throw new CommandError(error.replace(/\b(dates|encoding)=/g, "--$1 "));
+function inTermsOfFlags(error: Error): never {
+  throw error instanceof ApiError ? new CommandError(error.message.replace(/\b(dates|encoding)=/g, "--$1 ")) : error;
 }
 
 function showImport({ total, existing, columns, warnings }: ImportReport, preview = false): string {
-  const before = existing > 0 ? ` ${counted(existing, "card")} came with an earlier import.` : "";
+  const before = existing > 0 ? ` ${count(existing, "card")} came with an earlier import.` : "";
   const rows = columns.map(({ from, to, cards }) => [oneLine(from) || "(none)", COLUMN_NAMES[to], `${cards}`]);
   const lists = rows.length > 0 ? [table(rows, ["FROM", "TO", "CARDS"])] : [];
   return [
-    `${preview ? "Would add" : "Added"} ${counted(total, "card")}.${before}`,
+    `${preview ? "Would add" : "Added"} ${count(total, "card")}.${before}`,
     ...lists,
     ...warnings.map(oneLine),
   ].join("\n");
@@ -48,10 +38,24 @@ const ls = command("ls", "List boards", "boards ls").action((options: Globals) =
   withSession(options, async ({ api }) => {
     const { boards } = await api("GET /boards");
     const rows = boards.map(({ slug, name, teamName, cards }) => [slug, oneLine(name), oneLine(teamName), `${cards}`]);
-    const none = "No boards. Make one at /app/boards in the web app, or load the demo with `weft demo seed`.";
+    const none = "No boards. Make one with `weft boards create acme/issues`, or load the demo with `weft demo seed`.";
     answer(options, { boards }, () => (rows.length > 0 ? table(rows, ["BOARD", "NAME", "TEAM", "CARDS"]) : none));
   }),
 );
+
+const create = command("create <team/name>", "Make a board, and its team if that is new", "boards create acme/issues")
+  .option("--owner <email>", "who owns a new team, if there are several operators")
+  .action((given: string, options: Globals & { owner?: string }) =>
+    withSession(options, async ({ api }) => {
+      const { board, team } = await (await import("../boards/create.ts")).createBoard(api, given, options.owner);
+      const people = team.members.flatMap(({ email }) => email ?? []);
+      const nobody = options.on
+        ? "Nobody is in its team yet."
+        : "The link that `weft dev` prints puts you in its team.";
+      const who = people.length > 0 ? `In its team: ${oneLine(people.join(", "))}.` : nobody;
+      answer(options, { board, team }, () => `${mark("completed")} Made ${board.slug}. ${who}`);
+    }),
+  );
 
 const importFile = command(
   "import <board> <file>",
@@ -67,8 +71,9 @@ const importFile = command(
     const { preview, dates, encoding, columns } = options;
     const query = { preview, dates, encoding, columns: JSON.stringify(columns) };
     return withSession(options, async (session) => {
-      const url = apiUrl(session.url, "POST /boards/{id}/import", { params: { id }, query });
-      const report = (await (await transfer(session, url, readFileSync(file))).json()) as ImportReport;
+      const { transfer } = await import("../transfer.ts");
+      const sending = transfer(session, "POST /boards/{id}/import", { params: { id }, query }, readFileSync(file));
+      const report = (await (await sending.catch(inTermsOfFlags)).json()) as ImportReport;
       answer(options, report, () => showImport(report, preview));
     });
   });
@@ -81,12 +86,13 @@ const exportFile = command(
   .option("--csv", "for a spreadsheet, without comments")
   .action((id: string, options: Globals & { csv?: boolean }) =>
     withSession(options, async (session) => {
+      if (options.csv && options.json) throw new CommandError("Give either --csv or --json.");
+      const { transfer } = await import("../transfer.ts");
       const query = { format: options.csv ? "csv" : "json" };
-      const response = await transfer(
-        session,
-        apiUrl(session.url, "GET /boards/{id}/export", { params: { id }, query }),
-      );
-      process.stdout.write(await response.bytes());
+      const response = await transfer(session, "GET /boards/{id}/export", { params: { id }, query });
+      if (options.json) printJson(await response.json());
+      else if (process.stdout.isTTY) say(plain(await response.text()));
+      else process.stdout.write(await response.bytes());
     }),
   );
 
@@ -101,8 +107,9 @@ const agent = command("agent", "Copy the agent's program into the project, to ch
     }),
 );
 
-export const boards = command("boards", "List, import and export boards", "boards ls")
+export const boards = command("boards", "List, make, import and export boards", "boards ls")
   .addCommand(ls, { isDefault: true })
+  .addCommand(create)
   .addCommand(importFile)
   .addCommand(exportFile)
   .addCommand(agent);

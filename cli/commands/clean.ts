@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { answer, command, type Globals, wholeNumber } from "../command.ts";
 import { type Session, withSession } from "../session.ts";
-import { confirmDeleting } from "../terminal/confirm.ts";
 import { count } from "../terminal/format.ts";
 import { note } from "../terminal/output.ts";
+import { confirmDeleting } from "../terminal/prompt.ts";
 
 interface Options extends Globals {
   keepDays: number;

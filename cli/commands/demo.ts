@@ -1,14 +1,15 @@
 import { DEMO_PEOPLE } from "../../protocol/demo-team.ts";
 import { answer, command, type Globals } from "../command.ts";
+import { ProjectFiles } from "../project/files.ts";
 import { locateProject } from "../project/project.ts";
 import { withSession } from "../session.ts";
 
 const seed = command("seed", "Add whatever is missing of the demo team and its boards", "demo seed").action(
   (options: Globals) =>
     withSession(options, async ({ api }) => {
-      const { compileProject } = await import("../project/compile.ts");
-      const { variables } = await compileProject(locateProject(options.project));
-      const given = variables.DEMO_PASSWORD ?? process.env.DEMO_PASSWORD;
+      const { readDotEnv } = await import("../project/variables.ts");
+      const given =
+        process.env.DEMO_PASSWORD || readDotEnv(new ProjectFiles(locateProject(options.project))).DEMO_PASSWORD;
       const password = given || crypto.randomUUID().replaceAll("-", "").slice(0, 16);
       const { boards } = await api("POST /demo/seed", { body: { password } });
       const { email } = DEMO_PEOPLE.maya;

@@ -1,6 +1,6 @@
 import type { Explanation } from "../../compiler/policy/explain.ts";
 import { answer, command, type Globals } from "../command.ts";
-import { CommandError } from "../errors.ts";
+import { programsNamed } from "../project/project.ts";
 import { compileOrReport } from "../terminal/diagnostics.ts";
 import { oneLine, paint } from "../terminal/output.ts";
 
@@ -28,12 +28,9 @@ export const explainPrograms = command(
     if (!compilation) return;
     const { explain } = await import("../../compiler/policy/explain.ts");
     const { programs: all, policy = {} } = compilation.build;
-    const programs = all
-      .filter(({ name }) => name === (options.program ?? name))
-      .map(({ name, plan }) => ({ name, ...explain(plan, policy, compilation.nodes) }));
-    if (!programs.length) {
-      const names = all.map(({ name }) => name).join(", ");
-      throw new CommandError(`There is no program named "${options.program}". This project has: ${names}.`);
-    }
+    const programs = programsNamed(all, options.program).map(({ name, plan }) => ({
+      name,
+      ...explain(plan, policy, compilation.nodes),
+    }));
     answer(options, { programs }, () => programs.map(show).join("\n\n"));
   });

@@ -4,9 +4,9 @@ import { FILE_KEY, FILE_SCOPES, type FileScope, folderOf, formatBytes, type Stor
 import { answer, command, duration, type Globals, wholeNumber } from "../command.ts";
 import { CommandError } from "../errors.ts";
 import { withSession } from "../session.ts";
-import { confirmDeleting } from "../terminal/confirm.ts";
 import { count, showTime, table } from "../terminal/format.ts";
 import { note, oneLine } from "../terminal/output.ts";
+import { confirmDeleting } from "../terminal/prompt.ts";
 
 const idOf = (key: string): string => key.slice(folderOf(key).length + 1);
 
@@ -79,7 +79,7 @@ const download = command("download <file>", "Save a file", "files download 3fa9c
   .option("-o, --output <path>", "where to save it, replacing what is there; - is the standard output")
   .action((given: string, options: Globals & { output?: string }) =>
     withSession(options, async ({ api }) => {
-      const { saveDownload } = await import("../download.ts");
+      const { saveDownload } = await import("../transfer.ts");
       const { url, ...file } = await api("GET /file", { query: { key: await keyOf(api, given) } });
       const path = await saveDownload(url, file.filename, options.output);
       if (path) answer(options, { ...file, path }, () => `Saved ${oneLine(path)} (${formatBytes(file.sizeBytes)}).`);

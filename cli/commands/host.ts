@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { Option } from "commander";
 import { answer, command, type Globals, wholeNumber } from "../command.ts";
-import { replaceFile } from "../disk.ts";
+import { OWNER_ONLY, replaceFile } from "../disk.ts";
 import { CommandError } from "../errors.ts";
 
 type Options = Globals & { port: number; listen: string; dir: string; network?: string };
@@ -15,7 +15,7 @@ const SHORTEST_TOKEN = 32;
 function tokenFor(file: string): { token: string; isNew: boolean } {
   const given = process.env.WEFT_HOST_TOKEN?.trim();
   const isNew = !given && !existsSync(file);
-  if (isNew) replaceFile(file, randomBytes(32).toString("base64url"), 0o600);
+  if (isNew) replaceFile(file, randomBytes(32).toString("base64url"), OWNER_ONLY);
   const token = given || readFileSync(file, "utf8").trim();
   if (token.length >= SHORTEST_TOKEN) return { token, isNew };
   throw new CommandError(`The host's token needs at least ${SHORTEST_TOKEN} characters.`);

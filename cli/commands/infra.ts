@@ -5,12 +5,12 @@ import type { ApiClient } from "../../protocol/client.ts";
 import type { InfraStatus } from "../../protocol/infra.ts";
 import type { Selection } from "../../protocol/triggers.ts";
 import { answer, command, type Globals, jsonObject, wholeNumber } from "../command.ts";
-import { CommandError } from "../errors.ts";
+import { CommandError, EXIT } from "../errors.ts";
 import { withSession } from "../session.ts";
-import { confirm, confirmDeleting } from "../terminal/confirm.ts";
 import { compileOrReport } from "../terminal/diagnostics.ts";
 import { nameOf, showInfra, showPanel } from "../terminal/infra.ts";
 import { note, oneLine, paint, plain } from "../terminal/output.ts";
+import { confirm, confirmDeleting } from "../terminal/prompt.ts";
 
 type Options = Globals & { program?: string; infra?: string };
 
@@ -54,7 +54,7 @@ async function provision(verb: "start" | "upgrade", options: Options): Promise<v
       infra = await list(api, options);
     }
     show(options, infra);
-    if (infra.some(({ state }) => state === "failed")) process.exitCode = 1;
+    if (infra.some(({ state }) => state === "failed")) process.exitCode = EXIT.command;
   };
   await withSession(options, follow, compilation);
 }

@@ -4,12 +4,13 @@ import { CommandError } from "../errors.ts";
 import { locateProject } from "../project/project.ts";
 import { mark } from "../terminal/format.ts";
 import { isInteractive, note, oneLine } from "../terminal/output.ts";
+import { ask } from "../terminal/prompt.ts";
 
 /** Never from an argument, which a shell would keep. */
 async function readCredential(url: string): Promise<string> {
   if (!isInteractive()) return (await text(process.stdin)).trim();
   note(`Give a token from Settings at ${url}/app, or the deployment's WEFT_SECRET.`);
-  return (await import("../connections/fields.ts")).ask("Token or secret: ", true);
+  return ask("Token or secret: ", true);
 }
 
 export const login = command(

@@ -1,7 +1,7 @@
 import type { RunSummary } from "../../protocol/api/runs.ts";
 import type { Program } from "../../protocol/build.ts";
 import { type ApiClient, ApiError } from "../../protocol/client.ts";
-import { answer, command, type Globals, wholeNumber } from "../command.ts";
+import { answer, command, type Globals, tell, wholeNumber } from "../command.ts";
 import { EXIT } from "../errors.ts";
 import { Examples } from "../pieces/examples.ts";
 import { locateProject } from "../project/project.ts";
@@ -9,7 +9,7 @@ import { withSession } from "../session.ts";
 import { compileOrReport } from "../terminal/diagnostics.ts";
 import { count, showTime } from "../terminal/format.ts";
 import { note } from "../terminal/output.ts";
-import { showVerdict, tell, type Verdict } from "../trials/report.ts";
+import { showVerdict, type Verdict } from "../trials/report.ts";
 
 interface Options extends Globals {
   last: number;

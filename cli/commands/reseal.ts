@@ -1,5 +1,6 @@
 import type { ApiResponse } from "../../protocol/client.ts";
 import { answer, command, type Globals } from "../command.ts";
+import { EXIT } from "../errors.ts";
 import { withSession } from "../session.ts";
 import { count, showTime } from "../terminal/format.ts";
 import { note, oneLine } from "../terminal/output.ts";
@@ -54,6 +55,6 @@ export const reseal = command(
       ...(found.unreadable.length ? [lost, ...listed(found.unreadable)] : []),
     ];
     answer(options, found, () => lines.join("\n"));
-    if (found.unreadable.length) process.exitCode = 1;
+    if (found.unreadable.length) process.exitCode = EXIT.command;
   }),
 );

@@ -13,7 +13,7 @@ import { CommandError, EXIT } from "../errors.ts";
 import { type FollowOptions, followRun } from "../following/follow.ts";
 import { Examples } from "../pieces/examples.ts";
 import { fieldsFlag, fireFlag, groupFlag, valuesByNode } from "../pieces/flags.ts";
-import { locateProject } from "../project/project.ts";
+import { locateProject, programsNamed } from "../project/project.ts";
 import { type Session, withSession } from "../session.ts";
 import { buildOrReport } from "../terminal/diagnostics.ts";
 import { count, mark } from "../terminal/format.ts";
@@ -152,9 +152,8 @@ function retention(text: string): { ms: number | null } {
 }
 
 function chooseProgram({ programs }: Build, wanted: string | undefined): Program {
-  const [chosen, rival] = programs.filter(({ name }) =>
-    wanted === undefined ? name !== AGENT_PROGRAM : name === wanted,
-  );
+  const left = programsNamed(programs, wanted);
+  const [chosen, rival] = left.length > 1 ? left.filter(({ name }) => name !== AGENT_PROGRAM) : left;
   if (chosen && !rival) return chosen;
   throw new CommandError(
     `The project has several programs. Give --program one of: ${programs.map(({ name }) => name).join(", ")}.`,

@@ -3,6 +3,7 @@ import { answer, command, type Globals, wholeNumber } from "../command.ts";
 import { withSession } from "../session.ts";
 import { showDuration, showTime, table } from "../terminal/format.ts";
 import { oneLine } from "../terminal/output.ts";
+import { confirmDeleting } from "../terminal/prompt.ts";
 
 const ls = command("ls", "List sessions, the most recently used first", "sessions ls")
   .option("--limit <number>", "how many", wholeNumber(1, 200), 50)
@@ -38,15 +39,14 @@ const clear = command("clear <session>", "Make a workflow's agents forget, and k
     }),
   );
 
-const remove = command(
-  "delete <session>",
-  "Delete a session, with its files and their history",
-  "sessions delete shop",
-).action((name: string, options: Globals) =>
-  withSession(options, async ({ api }) => {
-    answer(options, await api("DELETE /sessions/{name}", { params: { name } }), () => `Deleted ${oneLine(name)}.`);
-  }),
-);
+const remove = command("delete <session>", "Delete a session, with its files and their history", "sessions delete shop")
+  .option("--yes", "do not ask")
+  .action(async (name: string, options: Globals & { yes?: boolean }) => {
+    if (!options.yes) await confirmDeleting(`the session ${oneLine(name)}, with its files and their history`);
+    await withSession(options, async ({ api }) => {
+      answer(options, await api("DELETE /sessions/{name}", { params: { name } }), () => `Deleted ${oneLine(name)}.`);
+    });
+  });
 
 export const sessions = command("sessions", "List, clear and delete workflows' keep-alive sessions", "sessions")
   .addCommand(ls, { isDefault: true })

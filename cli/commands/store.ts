@@ -2,9 +2,9 @@ import { InvalidArgumentError } from "commander";
 import type { Value } from "../../engine/values.ts";
 import { answer, command, duration, type Globals, wholeNumber } from "../command.ts";
 import { withSession } from "../session.ts";
-import { confirmDeleting } from "../terminal/confirm.ts";
 import { showTime, table } from "../terminal/format.ts";
-import { note, oneLine } from "../terminal/output.ts";
+import { note, oneLine, plain } from "../terminal/output.ts";
+import { confirmDeleting } from "../terminal/prompt.ts";
 
 function json(text: string): Value {
   try {
@@ -34,7 +34,7 @@ const ls = command("ls [prefix]", "List keys", "store ls lead:")
 const get = command("get <key>", "Print a key's value", "store get chat:42").action((key: string, options: Globals) =>
   withSession(options, async ({ api }) => {
     const entry = await api("GET /store/entry", { query: { key } });
-    answer(options, entry, () => JSON.stringify(entry.value, null, 2));
+    answer(options, entry, () => plain(JSON.stringify(entry.value, null, 2)));
   }),
 );
 

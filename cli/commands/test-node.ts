@@ -4,7 +4,8 @@ import { answer, command, type Globals } from "../command.ts";
 import { CommandError, EXIT } from "../errors.ts";
 import { locateProject } from "../project/project.ts";
 import { showDiagnostics } from "../terminal/diagnostics.ts";
-import { isInteractive, printJson } from "../terminal/output.ts";
+import { printJson } from "../terminal/output.ts";
+import { confirm } from "../terminal/prompt.ts";
 import { runNodeTests } from "../trials/node-tests.ts";
 import { type NodeVerdict, showTally } from "../trials/report.ts";
 
@@ -41,7 +42,8 @@ export const testNode = command(
     }
     if (!compilation.custom.bundle)
       throw new CommandError("The project has no custom nodes. Make one with `weft new node NAME`.");
-    if (options.tier === "live" && !options.yes) await confirmLive();
+    if (options.tier === "live" && !options.yes)
+      await confirm("Live tests call real services, and may cost money or change things there.");
 
     const work = async (trials: TrialsApi): Promise<NodeVerdict[]> =>
       runNodeTests(trials, choose(await trials.nodeTests(null), node, options), options);
@@ -63,13 +65,4 @@ function choose(all: NodeTest[], node: string | undefined, { test = "", tier }: 
   throw new CommandError(
     `No test matches. ${known ? `There are tests of ${known}.` : "Write some in nodes/<name>/tests.ts."}`,
   );
-}
-
-async function confirmLive(): Promise<void> {
-  const warning = "Live tests call real services, and may cost money or change things there.";
-  if (!isInteractive()) throw new CommandError(`${warning} Add --yes to run them.`);
-  const { createInterface } = await import("node:readline/promises");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const reply = await terminal.question(`${warning} Run them? [y/N] `).finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(reply.trim())) throw new CommandError("No test was run.");
 }

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { ApiClient } from "../../protocol/client.ts";
 import { type Door, NEEDS_DEV, type Selection, type TriggerStatus } from "../../protocol/triggers.ts";
 import { answer, command, type Globals } from "../command.ts";
+import { EXIT } from "../errors.ts";
 import { withSession } from "../session.ts";
 import { buildOrReport } from "../terminal/diagnostics.ts";
 import type { Standing } from "../terminal/triggers.ts";
@@ -30,7 +31,7 @@ async function show(
     async ({ api, url, lasting }) => {
       const result = await act(api);
       answer(options, result, () => showTriggers(result, lasting ? url : ""));
-      if (result.triggers.some((trigger) => isFailure(trigger, lasting))) process.exitCode = 1;
+      if (result.triggers.some((trigger) => isFailure(trigger, lasting))) process.exitCode = EXIT.command;
     },
     built.compilation,
   );
@@ -86,7 +87,7 @@ const bake = selecting(command("bake", "Run what is upstream of the triggers, an
       async ({ api }) => {
         const result = await api("POST /triggers/bake", { body: selection(options) });
         answer(options, result, () => showBaked(result.triggers));
-        if (result.triggers.some(({ error }) => error)) process.exitCode = 1;
+        if (result.triggers.some(({ error }) => error)) process.exitCode = EXIT.command;
       },
       built.compilation,
     );

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type ApiClient, apiUrl } from "../../protocol/client.ts";
+import type { ApiClient } from "../../protocol/client.ts";
 import type { FileDiff } from "../../protocol/workspaces.ts";
 import { answer, command, type Globals, wholeNumber } from "../command.ts";
 import { CommandError } from "../errors.ts";
@@ -51,11 +51,13 @@ const pull = picking(
 )
   .option("--into <folder>", "a new folder, or one that was pulled into before", "workspace")
   .action((run: string | undefined, options: Options & { into: string }) =>
-    withSession(options, async ({ api, url, token }) => {
-      const address = apiUrl(url, "GET /workspaces/{id}/bundle", { params: { id: await pick(api, run, options) } });
-      const response = await fetch(address, { headers: { authorization: `Bearer ${token}` } });
-      if (!response.ok) throw new CommandError(((await response.json()) as { error: string }).error);
-      const { unbundle } = await import("../workspaces/pull.ts");
+    withSession(options, async (session) => {
+      const [{ transfer }, { unbundle }] = await Promise.all([
+        import("../transfer.ts"),
+        import("../workspaces/pull.ts"),
+      ]);
+      const params = { id: await pick(session.api, run, options) };
+      const response = await transfer(session, "GET /workspaces/{id}/bundle", { params });
       const pulled = await unbundle(Buffer.from(await response.arrayBuffer()), options.into);
       const text = `${options.into} is at ${pulled.head.slice(0, 7)}, with ${count(pulled.commits, "commit")}.`;
       answer(options, { folder: options.into, ...pulled }, () => text);

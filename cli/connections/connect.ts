@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SlotInfo } from "../../protocol/api/connections.ts";
-import type { ApiResponse } from "../../protocol/client.ts";
+import { ApiError, type ApiResponse } from "../../protocol/client.ts";
 import { type ConnectionInfo, connectCommand, type Place } from "../../protocol/connections.ts";
 import { answer } from "../command.ts";
 import type { ConnectOptions } from "../commands/connect.ts";
 import { CommandError } from "../errors.ts";
 import type { Session } from "../session.ts";
-import { confirmDeleting } from "../terminal/confirm.ts";
 import { mark, table } from "../terminal/format.ts";
 import { isInteractive, note, oneLine, paint } from "../terminal/output.ts";
-import { askFields, choose, givenFields } from "./fields.ts";
+import { choose, confirmDeleting } from "../terminal/prompt.ts";
+import { askFields, givenFields } from "./fields.ts";
 
 type Overview = ApiResponse<"GET /connections">;
 
@@ -139,7 +139,7 @@ async function store(
     replace: old?.id,
     pick: slot && placeOf(slot),
   };
-  let { connection, consent, refusal } = await api("POST /connections", { body });
+  let { connection, consent, refusal } = await api("POST /connections", { body }).catch(withWayOut);
   if (consent) note(`Open this address and agree:\n\n  ${consent.url}\n\nWaiting…`);
   while (consent && !connection && !refusal) {
     await sleep(CONSENT_POLL_MS);
@@ -148,6 +148,12 @@ async function store(
   if (!connection) throw new CommandError(oneLine(refusal ?? "", 1000));
   if (way.kind === "static" && !service.testable) note("This was not tested, so a mistake will show at its first use.");
   return connection;
+}
+
+/** A test can fail for a reason that passes, such as a server that is not up yet. */
+function withWayOut(error: Error): never {
+  const wasTested = error instanceof ApiError && error.message.startsWith("Nothing was stored.");
+  throw wasTested ? new CommandError(`${error.message}\nTo store it untested, add --no-test.`) : error;
 }
 
 function showOverview({ connections, slots }: Overview): string {

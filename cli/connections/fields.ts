@@ -1,14 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
-import { Writable } from "node:stream";
-import { parseEnv } from "node:util";
 import type { Field } from "../../engine/service.ts";
 import type { Fields } from "../../protocol/connections.ts";
 import type { ConnectOptions } from "../commands/connect.ts";
 import { CommandError } from "../errors.ts";
+import { ProjectFiles } from "../project/files.ts";
 import { locateProject } from "../project/project.ts";
-import { isInteractive, note, paint } from "../terminal/output.ts";
+import { readDotEnv } from "../project/variables.ts";
+import { isInteractive, paint } from "../terminal/output.ts";
+import { ask } from "../terminal/prompt.ts";
 
 /** The fields that flags give. No message repeats what was typed, which may be a key. */
 export function givenFields(declared: readonly Field[], { set = [], setEnv = [], project }: ConnectOptions): Fields {
@@ -27,8 +26,7 @@ export function givenFields(declared: readonly Field[], { set = [], setEnv = [],
       );
     fields[field.name] = value;
   }
-  const dotEnv = join(locateProject(project).root, ".env");
-  const written = existsSync(dotEnv) ? parseEnv(readFileSync(dotEnv, "utf8").replace(/^\uFEFF/, "")) : {};
+  const written = readDotEnv(new ProjectFiles(locateProject(project)));
   for (const [{ name }, variable] of setEnv.map((pair) => split("--set-env", pair))) {
     const value = process.env[variable] || written[variable];
     if (!value)
@@ -36,31 +34,6 @@ export function givenFields(declared: readonly Field[], { set = [], setEnv = [],
     fields[name] = value;
   }
   return fields;
-}
-
-export async function ask(prompt: string, hidden = false): Promise<string> {
-  const output = hidden ? new Writable({ write: (_, __, done) => done() }) : process.stderr;
-  const terminal = createInterface({ input: process.stdin, output, terminal: true, historySize: 0 });
-  terminal.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
-  if (hidden) process.stderr.write(prompt);
-  try {
-    return (await terminal.question(prompt)).trim();
-  } catch {
-    throw new CommandError("Nothing was stored.");
-  } finally {
-    terminal.close();
-    if (hidden) note("");
-  }
-}
-
-/** Gives the index of the option that was chosen. */
-export async function choose(question: string, options: string[]): Promise<number> {
-  note(paint("bold", question));
-  for (const [index, option] of options.entries()) note(`  ${paint("cyan", `${index + 1})`)} ${option}`);
-  for (;;) {
-    const index = Number(await ask("Number: ")) - 1;
-    if (options[index]) return index;
-  }
 }
 
 /** Adds what is lacking. When `replacing`, a field that is left out keeps its stored value. */

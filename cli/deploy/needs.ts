@@ -1,11 +1,11 @@
 // What a release would lack on its deployment.
 import type { ConnectionSlot } from "../../engine/service.ts";
-import { settingsOf } from "../../protocol/build.ts";
 import type { ApiResponse } from "../../protocol/client.ts";
 import { connectCommand, type Pick, type Place } from "../../protocol/connections.ts";
 import { routesOf } from "../../protocol/routes.ts";
 import { CommandError } from "../errors.ts";
 import type { Compilation } from "../project/compile.ts";
+import { variablesRead } from "../project/variables.ts";
 
 export interface Need {
   problem: string;
@@ -81,13 +81,8 @@ export function missingSettings(compilation: Compilation, stored: Stored, grants
   const readers = new Map<string, string>();
   for (const program of compilation.build.programs) {
     const keys = routesOf(program).flatMap(({ settings }) => settings.secretEnv ?? []);
-    for (const name of [...settingsOf(program.plan), ...keys]) readers.set(name, `the program ${program.name}`);
-    const uses = (type: string): boolean =>
-      program.plan.members.some((each) => each.kind === "node" && each.type === type);
-    // A workflow's agents may name another provider.
-    const byDefault = uses("DefaultProvider") || (uses("WorkflowTurn") && !have.includes("ANTHROPIC_API_KEY"));
-    if (byDefault && !have.includes("OPENROUTER_API_KEY") && !have.includes("AI"))
-      readers.set("OPENAI_API_KEY", `the default model of ${program.name}`);
+    for (const name of keys) readers.set(name, `the program ${program.name}`);
+    for (const [name, reader] of variablesRead(program, have)) readers.set(name, reader);
   }
   for (const slot of slotsOf(compilation)) {
     const [key] = /\w+_API_KEY/.exec(slot.without ?? "") ?? [];

@@ -1,12 +1,16 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { own } from "../../engine/values.ts";
 import type { Build } from "../../protocol/build.ts";
 import { connectCommand, type Pick } from "../../protocol/connections.ts";
 import { rootToken } from "../../protocol/keys.ts";
 import { answer, type Globals } from "../command.ts";
-import { replaceFile } from "../disk.ts";
+import { OWNER_ONLY, replaceFile } from "../disk.ts";
 import { CommandError } from "../errors.ts";
+import { wranglerToml } from "../new/files.ts";
+import { projectName } from "../new/project.ts";
 import { checkBindings, type Environment, readWrangler } from "../project/bindings.ts";
 import type { Compilation } from "../project/compile.ts";
 import { locateProject, type Project } from "../project/project.ts";
@@ -26,7 +30,6 @@ export interface DeployOptions extends Globals {
   grant?: string[];
 }
 
-const OWNER_ONLY = 0o600;
 const ARRIVAL_MS = 90_000;
 const POLL_MS = 1000;
 
@@ -73,12 +76,28 @@ export async function release(compilation: Compilation, options: DeployOptions):
 }
 
 function environmentOf(project: Project, env: string | undefined): Environment {
-  const config = readWrangler(project);
-  if (!config) throw new CommandError(`${project.root} has no wrangler.toml. \`weft new\` makes a project with one.`);
+  const config = readWrangler(project) ?? addWrangler(project);
   const environment = env === undefined ? config : own(config.env ?? {}, env);
   if (!environment) throw new CommandError(`wrangler.toml has no [env.${env}]. Leave --env out for the main Worker.`);
   checkBindings(project);
   return environment;
+}
+
+/** For a folder that `npm install` made a project, rather than `weft new`. */
+function addWrangler(project: Project): Environment {
+  const { root, loneFile } = project;
+  if (loneFile || !existsSync(join(root, "node_modules", "weft-edge"))) {
+    throw new CommandError(
+      `${root} is not set up to deploy. Make a project with \`weft new\`, and copy your programs in.`,
+    );
+  }
+  if (["json", "jsonc"].some((type) => existsSync(join(root, `wrangler.${type}`)))) {
+    throw new CommandError(`${root} is another Worker's. Make a project of its own with \`weft new\`.`);
+  }
+  const name = projectName(root);
+  replaceFile(join(root, "wrangler.toml"), wranglerToml(name));
+  note(`Wrote wrangler.toml, for a Worker named ${name}.`);
+  return readWrangler(project) as Environment;
 }
 
 /** Stops a release that would lack something, and gives the picks to make after it. */

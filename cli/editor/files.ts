@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
-import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { applyChanges, type Change } from "../../compiler/edits/text.ts";
 import { ApiError } from "../../protocol/client.ts";
-import { replaceFile } from "../disk.ts";
+import { rewriteFile } from "../disk.ts";
 
 /** A file as the editor has it: with LF line ends and no byte order mark. */
 export function editorText(saved: string): { text: string; revision: string } {
@@ -57,7 +57,7 @@ export class WritableFile {
   }
 
   write(text: string): void {
-    replaceFile(this.#path, text, statSync(this.#path, { throwIfNoEntry: false })?.mode);
+    rewriteFile(this.#path, text);
   }
 
   get location(): string {

@@ -2,6 +2,7 @@ import { basename, posix } from "node:path";
 import { type BuildFailure, build } from "esbuild";
 import type { Diagnostic } from "../../compiler/diagnostic.ts";
 import { FRONT_BUNDLES } from "../../protocol/front.ts";
+import { fileFault } from "../project/files.ts";
 
 export const PAGE = "front/index.html";
 
@@ -20,11 +21,7 @@ const attribute = (tag: string, name: string): string | undefined =>
   new RegExp(`\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)'|([^\\s>]+))`, "i").exec(tag)?.slice(1).find(Boolean);
 
 export const frontFault = (file: string, line: number, message: string, hint = "", column = 1): Diagnostic => ({
-  code: "front",
-  severity: "error",
-  message,
-  hint,
-  file,
+  ...fileFault(file, "front", message, hint),
   line,
   column,
 });

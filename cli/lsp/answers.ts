@@ -1,4 +1,5 @@
 // The language service's answers, in the protocol's terms.
+
 import {
   type CompletionItem,
   CompletionItemKind,
@@ -14,6 +15,7 @@ import * as service from "../../compiler/service/index.ts";
 import { own } from "../../engine/values.ts";
 import type { ProgramGraph } from "../../protocol/language-server.ts";
 import { readLayout } from "../editor/layouts.ts";
+import { distinct } from "../project/faults.ts";
 import { ProjectFiles } from "../project/files.ts";
 import type { Places } from "./places.ts";
 import type { Home } from "./projects.ts";
@@ -107,8 +109,4 @@ export function graph({ project, program, file, places }: Cursor): ProgramGraph 
       return [[id, { uri, ...range.start }]];
     }),
   };
-}
-
-function distinct<T>(items: T[]): T[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }

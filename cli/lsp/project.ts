@@ -4,14 +4,11 @@ import { loadWorkflows } from "../../compiler/compile.ts";
 import type { Diagnostic } from "../../compiler/diagnostic.ts";
 import { type Analysis, analyze } from "../../compiler/service/index.ts";
 import type { NodeDeclaration } from "../../engine/declaration.ts";
-import { routeConflicts } from "../../protocol/routes.ts";
 import { type CustomNodes, loadCustomNodes } from "../nodes/load.ts";
 import { Assets } from "../project/assets.ts";
-import { explainRefusals, layoutFaults } from "../project/compile.ts";
-import { policyFaults } from "../project/policy.ts";
+import { checkWhole, explainRefusals } from "../project/faults.ts";
 import { findPrograms, type ProgramSource } from "../project/project.ts";
 import { bundleRouter } from "../project/router.ts";
-import { readSettings, SETTINGS_FILE } from "../project/settings.ts";
 import { type Buffers, type Folder, Kept, type Reading } from "./reading.ts";
 
 /** A project as the editor has it now. */
@@ -68,24 +65,16 @@ export class OpenProject {
       programs.push(await kept.get([nodes], (files) => this.#analyze(source, files, nodes)));
     }
     return this.#whole.get([found, ...programs], (files) => {
-      const settingsText = files.text(SETTINGS_FILE) ?? "";
-      const { settings, diagnostics: ofSettings } = readSettings(settingsText);
       const sound = programs.flatMap(({ plan, sources, options: { program: name, entry } }) =>
         plan && entry !== HOLDER ? { name, version: "", plan, entry, sources } : [],
       );
-      const all = [
-        ...custom.diagnostics,
-        ...ofSettings,
-        ...layoutFaults(folder, found),
-        ...programs.flatMap(({ diagnostics }) => diagnostics),
-        ...routeConflicts(sound),
-        ...policyFaults(settings.policy, settingsText, sound, nodes),
-      ];
+      const whole = checkWhole(files, found, sound, nodes);
+      const all = [...custom.diagnostics, ...programs.flatMap(({ diagnostics }) => diagnostics), ...whole.diagnostics];
       // While a custom node is at fault, every use of it would be reported as well.
       const diagnostics = all.filter(
         ({ code, file }) => file !== HOLDER && !(code === "unknown-type" && custom.diagnostics.length > 0),
       );
-      const sources = { [SETTINGS_FILE]: settingsText, ...custom.sources };
+      const sources = { ...whole.sources, ...custom.sources };
       for (const program of programs) Object.assign(sources, program.sources);
       return { folder, programs, custom, diagnostics, sources };
     });

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import type { Analysis } from "../../compiler/service/index.ts";
-import { findPrograms } from "../project/project.ts";
+import { findPrograms, stateDirOf } from "../project/project.ts";
 import { SETTINGS_FILE } from "../project/settings.ts";
 import { type Checked, OpenProject } from "./project.ts";
 import { type Buffers, type Folder, Reading } from "./reading.ts";
@@ -81,7 +81,7 @@ export class Projects {
 
 function folderAt(shownRoot: string): Folder {
   const root = realpathSync(shownRoot);
-  return { shownRoot, root, stateDir: process.env.WEFT_STATE_DIR || join(root, ".weft") };
+  return { shownRoot, root, stateDir: stateDirOf(root) };
 }
 
 function pathFrom(root: string, path: string): string {

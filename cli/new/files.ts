@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { stringify } from "smol-toml";
 import { wranglerConfig } from "../package.ts";
 import { missingTables } from "../project/bindings.ts";
@@ -27,7 +26,7 @@ weft-edge that this project installs.
 /** What is taken over from the package's own file. Its account, domain and storage are not. */
 const INHERITED = "main compatibility_date compatibility_flags no_bundle rules limits triggers observability assets";
 
-function wranglerToml(name: string): string {
+export function wranglerToml(name: string): string {
   const inherited = Object.entries(wranglerConfig()).filter(([key]) => INHERITED.split(" ").includes(key));
   const build = { command: "node node_modules/weft-edge/bin/weft.js build" };
   const tables = missingTables({ env: { staging: {} } });
@@ -55,7 +54,7 @@ export function projectFiles(name: string, tarball: string): Record<string, stri
   return {
     "src/main.weft": MAIN,
     "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
-    "weft.toml": `[package]\nname = "${name}"\nid = "${randomUUID()}"\nversion = "0.1.0"\n`,
+    "weft.toml": `[package]\nname = "${name}"\n`,
     "wrangler.toml": wranglerToml(name),
     "README.md": readme(name),
     ".env": "# Variables for local runs. This file is neither committed nor deployed.\n# OPENAI_API_KEY=\n",

@@ -5,7 +5,7 @@ import type { Plan } from "../../engine/plan.ts";
 import type { Build } from "../../protocol/build.ts";
 import { readJson, replaceFile, stampOf } from "../disk.ts";
 import { packagePath } from "../package.ts";
-import type { ProjectFiles } from "../project/files.ts";
+import { fileFault, type ProjectFiles } from "../project/files.ts";
 import { makeIgnoredFolder, type Project } from "../project/project.ts";
 import type { NodeFolder, NodesBundle } from "./bundle.ts";
 
@@ -53,7 +53,7 @@ export async function loadCustomNodes(
     return { ...nodes, diagnostics: bundle, sources: Object.fromEntries(sources) };
   }
   const fault = (file: string, message: string, hint: string): number =>
-    nodes.diagnostics.push({ code: "custom-node", severity: "error", message, hint, file, line: 1, column: 1 });
+    nodes.diagnostics.push(fileFault(file, "custom-node", message, hint));
   let declared: NodeDeclaration[];
   try {
     declared = (await import(`data:text/javascript;base64,${Buffer.from(bundle.declarations).toString("base64")}`))

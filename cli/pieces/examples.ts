@@ -8,7 +8,7 @@ import { EXAMPLE_FORMAT, EXAMPLE_NAME, type Example, type FrozenExample, isFroze
 import { replaceFile } from "../disk.ts";
 import { CommandError } from "../errors.ts";
 import { ProjectFiles } from "../project/files.ts";
-import { findPrograms, type ProgramSource, type Project } from "../project/project.ts";
+import { findPrograms, type ProgramSource, type Project, programsNamed } from "../project/project.ts";
 
 /** Where an example is, or is to be. */
 export interface Place {
@@ -25,14 +25,8 @@ export class Examples {
 
   /** With `only`, those of that program. */
   constructor(project: Project, only?: string) {
-    const all = findPrograms(project, new ProjectFiles(project));
     this.project = project;
-    this.programs = all.filter(({ name }) => only === undefined || name === only);
-    if (only !== undefined && this.programs.length === 0) {
-      throw new CommandError(
-        `There is no program named "${only}". Give --program one of: ${all.map(({ name }) => name).join(", ")}.`,
-      );
-    }
+    this.programs = programsNamed(findPrograms(project, new ProjectFiles(project)), only);
   }
 
   list(): Place[] {

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { PARAM_FIELDS, type RunParams } from "../../engine/pieces/params.ts";
+import { markersIn, PARAM_FIELDS, type RunParams } from "../../engine/pieces/params.ts";
 import type { Values } from "../../engine/values.ts";
 import { jsonObject, list } from "../command.ts";
 import { oneLine } from "../terminal/output.ts";
@@ -20,6 +20,13 @@ function nodeWithValues(text: string): [node: string, values: Values] {
 export function valuesByNode(text: string, earlier: Record<string, Values> = {}): Record<string, Values> {
   const [node, values] = nodeWithValues(text);
   return { ...earlier, [node]: { ...earlier[node], ...values } };
+}
+
+/** For `weft resume`, which takes the values as they are. */
+export function outputsByNode(text: string, earlier?: Record<string, Values>): Record<string, Values> {
+  const outputs = valuesByNode(text, earlier);
+  if (text.includes("=") && markersIn(outputs, "$written").length === 0) return outputs;
+  throw new InvalidArgumentError(`Give a node and its outputs in plain JSON, such as charge='{"id": "ch_1"}'.`);
 }
 
 function single(text: string, earlier: unknown): [string, Values] {

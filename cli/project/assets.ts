@@ -1,16 +1,13 @@
-import { createHash, hash, randomUUID } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import {
   closeSync,
   cpSync,
   createReadStream,
-  createWriteStream,
   existsSync,
   mkdirSync,
   openSync,
   readFileSync,
   readSync,
-  renameSync,
-  rmSync,
   statSync,
 } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
@@ -21,6 +18,7 @@ import type { Build } from "../../protocol/build.ts";
 import { cleanName, mimeTypeOf } from "../../protocol/file-types.ts";
 import { ASSET_PART_BYTES, assetParts } from "../../protocol/files.ts";
 import { replaceFile, stampOf } from "../disk.ts";
+import { streamToFile } from "../transfer.ts";
 import type { ProjectFiles } from "./files.ts";
 import { makeIgnoredFolder, type Project } from "./project.ts";
 
@@ -45,7 +43,7 @@ export class Assets {
   async withDownloads<T>(compileAll: () => T): Promise<T> {
     const first = compileAll();
     if (this.#wanted.size === 0) return first;
-    await Promise.all([...this.#wanted].map((url) => this.#fetch(url)));
+    await Promise.all([...this.#wanted].map((url) => this.#fetch(url).catch(() => {})));
     return compileAll();
   }
 
@@ -89,15 +87,9 @@ export class Assets {
   async #fetch(url: string): Promise<void> {
     makeIgnoredFolder(this.#stateDir);
     mkdirSync(join(this.#stateDir, "downloads"), { recursive: true });
-    const partial = this.#downloadPath(randomUUID());
-    try {
-      const { ok, body } = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_MS) });
-      if (!ok || !body) return await body?.cancel();
-      await pipeline(body, createWriteStream(partial));
-      renameSync(partial, this.#downloadPath(url));
-    } catch {
-      rmSync(partial, { force: true });
-    }
+    const { ok, body } = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_MS) });
+    if (ok && body) await streamToFile(this.#downloadPath(url), (file) => pipeline(body, file));
+    else await body?.cancel();
   }
 
   #store(file: string, name: string): FileRef {

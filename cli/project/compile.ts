@@ -6,17 +6,15 @@ import type { Diagnostic } from "../../compiler/diagnostic.ts";
 import type { NodeDeclaration } from "../../engine/declaration.ts";
 import type { FileRef } from "../../engine/values.ts";
 import type { Build, Program } from "../../protocol/build.ts";
-import { routeConflicts } from "../../protocol/routes.ts";
 import { readLayouts } from "../editor/layouts.ts";
 import { type CustomNodes, codeUsedBy, loadCustomNodes } from "../nodes/load.ts";
 import { Assets } from "./assets.ts";
+import { checkWhole, distinct, explainRefusals } from "./faults.ts";
 import { ProjectFiles } from "./files.ts";
 import { imagesFor } from "./images.ts";
-import { policyFaults } from "./policy.ts";
 import { findPrograms, type ProgramSource, type Project } from "./project.ts";
 import { bundleRouter } from "./router.ts";
-import { readSettings, SETTINGS_FILE } from "./settings.ts";
-import { variablesFor } from "./variables.ts";
+import { readDotEnv, variablesFor } from "./variables.ts";
 
 export interface Compilation {
   ok: boolean;
@@ -37,9 +35,7 @@ export async function compileProject(project: Project, { nodeTests = false } = {
   const catalog = await loadCatalog();
   const custom = await loadCustomNodes(project, files, catalog, nodeTests);
   const nodes = [...catalog, ...custom.declarations];
-  const settingsText = files.text(SETTINGS_FILE) ?? "";
-  const dotEnv = files.text(".env") ?? "";
-  const { settings, diagnostics: ofSettings } = readSettings(settingsText);
+  const dotEnv = readDotEnv(files);
   const found = findPrograms(project, files);
   const assets = new Assets(project, files);
   // With a custom node missing, every use of it would be reported as well.
@@ -54,15 +50,16 @@ export async function compileProject(project: Project, { nodeTests = false } = {
   const hasFront = !project.loneFile && programs.length === found.length && files.exists("front/index.html");
   const web = hasFront ? await (await import("../front/build.ts")).buildFront(project, files, programs) : undefined;
 
-  const all = [...ofSettings, ...layoutFaults(project, found), ...compiled.flatMap((each) => each.diagnostics)];
-  const { name = basename(project.root), keepForMs, allowHosts, policy, budget } = settings;
-  const breaches = policyFaults(policy, settingsText, programs, nodes);
+  const whole = checkWhole(files, found, programs, nodes);
+  const { name = basename(project.root), keepForMs, allowHosts, policy, budget, infraHost } = whole.settings;
   const { images, diagnostics: ofImages } = await imagesFor(programs, files, custom.folders);
   const diagnostics = distinct([
     ...custom.diagnostics,
-    ...explainRefusals(all, files),
-    ...routeConflicts(programs),
-    ...breaches,
+    ...explainRefusals(
+      compiled.flatMap((each) => each.diagnostics),
+      files,
+    ),
+    ...whole.diagnostics,
     ...(web?.diagnostics ?? []),
     ...ofImages,
   ]);
@@ -77,15 +74,12 @@ export async function compileProject(project: Project, { nodeTests = false } = {
       policy,
       budget,
       front: web?.front,
-      infraHost: settings.infraHost,
+      infraHost,
       images,
       customNodes: custom.shipped,
     },
     diagnostics,
-    sources: Object.assign(
-      { [SETTINGS_FILE]: settingsText, ...custom.sources },
-      ...compiled.map(({ sources }) => sources),
-    ),
+    sources: Object.assign({ ...whole.sources, ...custom.sources }, ...compiled.map(({ sources }) => sources)),
     variables: variablesFor(programs, dotEnv, process.env),
     files,
     nodes,
@@ -119,36 +113,4 @@ function compileProgram(
     diagnostics,
     sources,
   };
-}
-
-function fileFault(file: string, code: string, message: string, hint = ""): Diagnostic {
-  return { code, severity: "error", message, hint, file, line: 1, column: 1 };
-}
-
-export function layoutFaults({ root }: Project, found: ProgramSource[]): Diagnostic[] {
-  if (found.length === 0) {
-    const hint = "Write main.weft, workflow.yaml or programs/<name>/main.weft, or name the project with -C.";
-    return [fileFault("main.weft", "no-program", `There is no program in ${root}.`, hint)];
-  }
-  return [...Map.groupBy(found, ({ name }) => name)].flatMap(([name, [first, ...others]]) =>
-    others.map(({ entry }) =>
-      fileFault(entry, "duplicate-program", `${first?.entry} and ${entry} are both "${name}".`, "Remove or move one."),
-    ),
-  );
-}
-
-/** To the compiler a refused file is missing. This puts the true reason in that diagnostic, or in one of its own. */
-export function explainRefusals(diagnostics: Diagnostic[], { refusals }: ProjectFiles): Diagnostic[] {
-  const explained = [...diagnostics];
-  for (const [path, message] of refusals) {
-    const missing = diagnostics.filter((each) => each.message.includes(`no file \`${path}\``));
-    if (missing.length === 0) explained.push(fileFault(path, "unreadable-file", message));
-    for (const each of missing) explained[diagnostics.indexOf(each)] = { ...each, message, hint: "" };
-  }
-  return explained;
-}
-
-/** A fault in a file that several programs include is listed once. */
-function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
-  return [...new Map(diagnostics.map((each) => [JSON.stringify(each), each])).values()];
 }

@@ -1,10 +1,16 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, join, relative, sep } from "node:path";
+import type { Diagnostic } from "../../compiler/diagnostic.ts";
 import { LIMITS } from "../../engine/limits.ts";
 import { stampOf } from "../disk.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 const SECRET_FILES = /^(\.env|\.dev\.vars)(\.|$)/i;
+
+/** An error in a file as a whole. */
+export function fileFault(file: string, code: string, message: string, hint = ""): Diagnostic {
+  return { code, severity: "error", message, hint, file, line: 1, column: 1 };
+}
 
 /** One reading of a project's files. It remembers all that it looked at, so it can tell when any of that changes. */
 export class ProjectFiles {

@@ -4,7 +4,7 @@ import type { Build, Program } from "../../protocol/build.ts";
 import { infraIn } from "../../protocol/infra.ts";
 import type { BuildContext } from "../../protocol/infra-spec.ts";
 import { packagePath } from "../package.ts";
-import { ProjectFiles } from "./files.ts";
+import { fileFault, ProjectFiles } from "./files.ts";
 
 /** The files travel inside the Worker. */
 const MOST_BYTES = 4 * 2 ** 20;
@@ -53,9 +53,8 @@ export async function imagesFor(
       const context = await contextOf(files, `${parent}/${name}`);
       if (typeof context !== "string") images[type] = { ...images[type], [name]: context };
       else {
-        const place = { file: `${parent}/${name}/Dockerfile`, line: 1, column: 1 };
         const hint = "Fetch large files in the Dockerfile, list them in .dockerignore, or use a published `image`.";
-        diagnostics.push({ code: "custom-node", severity: "error", message: context, hint, ...place });
+        diagnostics.push(fileFault(`${parent}/${name}/Dockerfile`, "custom-node", context, hint));
       }
     }
   }

@@ -45,7 +45,7 @@ export function locateProject(given: string | undefined): Project {
   };
 }
 
-function stateDirOf(root: string, ...within: string[]): string {
+export function stateDirOf(root: string, ...within: string[]): string {
   return resolve(process.env.WEFT_STATE_DIR || join(root, ".weft", ...within));
 }
 
@@ -85,6 +85,14 @@ export function findPrograms({ loneFile }: Project, files: ProjectFiles): Progra
     ...inFolder("main", ""),
     ...PROGRAM_FOLDERS.flatMap((parent) => files.list(parent).flatMap((name) => inParent(parent, name))),
   ];
+}
+
+/** The programs that `--program` leaves. */
+export function programsNamed<T extends { name: string }>(all: T[], only: string | undefined): T[] {
+  const left = all.filter(({ name }) => name === (only ?? name));
+  if (only === undefined || left.length > 0) return left;
+  const names = all.map(({ name }) => name).join(", ");
+  throw new CommandError(`There is no program named "${only}". Give --program one of: ${names}.`);
 }
 
 /** Makes a folder for generated files, which git then ignores without being told. */

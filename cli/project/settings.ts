@@ -5,6 +5,7 @@ import type { Policy } from "../../engine/policy.ts";
 import { isObject, own, type Value, type Values } from "../../engine/values.ts";
 import type { Budget } from "../../protocol/budget.ts";
 import { parseKeepFor } from "../../protocol/retention.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 
 export const SETTINGS_FILE = "weft.toml";
 
@@ -24,7 +25,7 @@ interface Rule {
   read(value: Value, before: Settings): Partial<Settings> | undefined;
 }
 
-const WEEK_MS = 7 * 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 
 const text = (read: (value: string) => Partial<Settings> = () => ({})): Rule => ({
   wants: "text in quotes",

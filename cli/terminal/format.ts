@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { NodeStatus, RunStatus } from "../../engine/trace.ts";
 import type { Value, Values } from "../../engine/values.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../protocol/time.ts";
 import { oneLine, paint } from "./output.ts";
 
 const LOOKS = {
@@ -28,14 +29,14 @@ export function count(amount: number, noun: string): string {
 
 export function showDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
-  if (ms < 3_600_000) return `${Math.round(ms / 60_000)} min`;
-  return ms < 172_800_000 ? `${Math.round(ms / 3_600_000)} h` : `${Math.round(ms / 86_400_000)} days`;
+  if (ms < MINUTE_MS) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < HOUR_MS) return `${Math.round(ms / MINUTE_MS)} min`;
+  return ms < 2 * DAY_MS ? `${Math.round(ms / HOUR_MS)} h` : `${Math.round(ms / DAY_MS)} days`;
 }
 
 /** Local time, as `2027-01-31 09:00:00`. */
 export function showTime(at: number): string {
-  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+  return new Date(at - new Date(at).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 19).replace("T", " ");
 }
 
 /** A value on one line. The API sends a long one as `{$cut, preview}`. */

@@ -5,6 +5,7 @@ import type { Build, Program } from "../../protocol/build.ts";
 import { hasWiredAuth, isCalled, type RouteEntry, type RouteSettings, routesOf } from "../../protocol/routes.ts";
 import { triggersIn } from "../../protocol/triggers.ts";
 import type { Compilation } from "../project/compile.ts";
+import { variablesRead } from "../project/variables.ts";
 import { table } from "./format.ts";
 import { oneLine, paint } from "./output.ts";
 import { shellWord } from "./shell.ts";
@@ -13,11 +14,11 @@ export function routeList(program: Program): ProgramSummary["routes"] {
   return routesOf(program).map(({ node, method, path }) => ({ node, method, path: `/${path}` }));
 }
 
-/** A line for each trigger, and for each program that has none. */
+/** A line for each trigger, for each program that has none, and for each variable that is not set. */
 export function showRoutes({ build, variables }: Compilation, url: string): string {
   const keyNote = ({ secretEnv }: RouteSettings): string => {
     if (secretEnv === undefined) return "";
-    if (Object.hasOwn(variables, secretEnv)) return paint("dim", `needs a key from ${oneLine(secretEnv)}`);
+    if (Object.hasOwn(variables, secretEnv)) return paint("dim", `checks callers with ${oneLine(secretEnv)}`);
     return paint("yellow", `refuses all calls until you set ${oneLine(secretEnv)} in .env`);
   };
   const rows = build.programs.flatMap((program) => {
@@ -25,13 +26,17 @@ export function showRoutes({ build, variables }: Compilation, url: string): stri
     const routes = routesOf(program).map(({ method = "*", path, settings, trigger }) => [
       name,
       `${trigger.type === "Socket" ? url.replace(/^http/, "ws") : `${oneLine(method)} ${url}`}/${oneLine(path)}`,
-      hasWiredAuth(trigger) ? paint("dim", "needs a key from its connection") : keyNote(settings),
+      hasWiredAuth(trigger) ? paint("dim", "checks callers with its connection") : keyNote(settings),
     ]);
     const others = triggersIn(program.plan).filter((trigger) => !isCalled(trigger));
     routes.push(...others.map(({ id, type }) => [name, oneLine(`${type} ${id}`), paint("dim", "see `weft status`")]));
     return routes.length > 0 ? routes : [[name, paint("dim", `weft run --program ${shellWord(program.name)}`), ""]];
   });
-  return table(rows);
+  const have = Object.keys(variables);
+  const unset = [...new Map(build.programs.flatMap((program) => variablesRead(program, have)))]
+    .filter(([name]) => !have.includes(name))
+    .map(([name, reader]) => `  ${paint("yellow", oneLine(`Set ${name} in .env: ${reader} reads it.`))}`);
+  return [table(rows), ...unset].join("\n");
 }
 
 /** A command that starts a run: a request to the first route that needs no key, with a body that fits it. */

@@ -2,10 +2,14 @@ import { mark } from "./format.ts";
 import { note, oneLine, paint, plain } from "./output.ts";
 
 const RUN_TROUBLE = /^\{"event":"(node_failed|run_stuck)",/;
+/** workerd tells a node only of an "internal error", and logs the cause with a stack of addresses. */
+const NATIVE_FAULT = /^e = \S+: failed: (.*)/;
 
 /** Shows a line that the Worker logged. A command that follows a run tells of its failure itself. */
 export function showWorkerLog(line: string, isServing: boolean): void {
-  if (!RUN_TROUBLE.test(line)) note(plain(line));
+  const cause = NATIVE_FAULT.exec(line)?.[1];
+  if (cause) note(paint("dim", `The runtime says: ${oneLine(cause)}`));
+  else if (!RUN_TROUBLE.test(line)) note(plain(line));
   else if (isServing) note(showTrouble(JSON.parse(line)));
 }
 

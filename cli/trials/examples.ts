@@ -2,12 +2,12 @@ import type { Values } from "../../engine/values.ts";
 import type { Program } from "../../protocol/build.ts";
 import { type FrozenExample, isFrozen } from "../../protocol/example.ts";
 import type { ReplayResult } from "../../protocol/trials.ts";
-import type { Globals } from "../command.ts";
+import { type Globals, tell } from "../command.ts";
 import { CommandError } from "../errors.ts";
 import { contentsOf } from "../pieces/contents.ts";
 import type { Examples, Place } from "../pieces/examples.ts";
 import type { Compilation } from "../project/compile.ts";
-import { showVerdict, tell, type Verdict, verdictOf } from "./report.ts";
+import { showVerdict, type Verdict, verdictOf } from "./report.ts";
 
 export type Judge = (program: Program, example: FrozenExample, contents: Values) => Promise<ReplayResult>;
 export type ExampleVerdict = Verdict & { name: string; program: string };

@@ -1,6 +1,6 @@
 import type { NodeTest, TrialsApi } from "../../protocol/trials.ts";
-import type { Globals } from "../command.ts";
-import { type NodeVerdict, showNodeVerdict, tell } from "./report.ts";
+import { type Globals, tell } from "../command.ts";
+import { type NodeVerdict, showNodeVerdict } from "./report.ts";
 
 export async function runNodeTests(trials: TrialsApi, tests: NodeTest[], globals: Globals): Promise<NodeVerdict[]> {
   const verdicts: NodeVerdict[] = [];

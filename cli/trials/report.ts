@@ -1,14 +1,10 @@
 import type { NodeTest, ReplayResult } from "../../protocol/trials.ts";
-import type { Globals } from "../command.ts";
 import { showDifferences } from "../terminal/differences.ts";
 import { count, mark } from "../terminal/format.ts";
-import { note, oneLine, paint, plain, say } from "../terminal/output.ts";
+import { oneLine, paint, plain } from "../terminal/output.ts";
 
 export type Verdict = ReplayResult & { ok: boolean };
 export type NodeVerdict = NodeTest & { ok: boolean; error?: string };
-
-/** Prints a result as it arrives. Under `--json` that is progress. */
-export const tell = ({ json }: Globals, text: string): void => (json ? note : say)(text);
 
 export function verdictOf(result: ReplayResult): Verdict {
   const { problems, differences, crashes } = result;
