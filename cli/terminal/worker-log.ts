@@ -2,6 +2,7 @@ import { mark } from "./format.ts";
 import { note, oneLine, paint, plain } from "./output.ts";
 
 const RUN_TROUBLE = /^\{"event":"(node_failed|run_stuck)",/;
+const REFUSAL = /^\{"event":"(call|push)_refused",/;
 /** workerd tells a node only of an "internal error", and logs the cause with a stack of addresses. */
 const NATIVE_FAULT = /^e = \S+: failed: (.*)/;
 
@@ -9,8 +10,13 @@ const NATIVE_FAULT = /^e = \S+: failed: (.*)/;
 export function showWorkerLog(line: string, isServing: boolean): void {
   const cause = NATIVE_FAULT.exec(line)?.[1];
   if (cause) note(paint("dim", `The runtime says: ${oneLine(cause)}`));
+  else if (REFUSAL.test(line)) note(showRefusal(JSON.parse(line)));
   else if (!RUN_TROUBLE.test(line)) note(plain(line));
   else if (isServing) note(showTrouble(JSON.parse(line)));
+}
+
+function showRefusal({ method, route, error }: Record<string, string | undefined>): string {
+  return plain(`Refused ${route === undefined ? "a push" : `${method} /${route}`}: ${error}`);
 }
 
 function showTrouble({ run, program, node, error = "" }: Record<string, string | undefined>): string {
