@@ -22,10 +22,7 @@ export function MemberRow({ team, member, manages }: { team: Team; member: Membe
   const change = (body: MemberChange): Promise<void> =>
     api("PATCH /teams/{id}/members/{user}", { params, body }).then(saved);
   const setRole = useMutation({ mutationFn: () => change({ role: role === "owner" ? "member" : "owner" }) });
-  const remove = useMutation({
-    mutationFn: () => api("DELETE /teams/{id}/members/{user}", { params }),
-    onSettled: saved,
-  });
+
   const leave = isSelf ? "Leave team" : "Remove from team";
   const actions = role !== "agent" && (manages || isSelf) && (
     <>
@@ -85,15 +82,15 @@ export function MemberRow({ team, member, manages }: { team: Team; member: Membe
           </fieldset>
         </FormDialog>
       )}
-      <ConfirmDialog
-        open={open === "remove"}
-        onOpenChange={close}
-        title={isSelf ? `Leave ${team.name}?` : `Remove ${name} from ${team.name}?`}
-        description="Access to its boards and tasks ends at once. So do the team's shared invitation links."
-        action={leave}
-        busy={remove.isPending}
-        onConfirm={remove.mutate}
-      />
+      {open === "remove" && (
+        <ConfirmDialog
+          onClose={close}
+          title={isSelf ? `Leave ${team.name}?` : `Remove ${name} from ${team.name}?`}
+          description="Access to its boards and tasks ends at once. So do the team's shared invitation links."
+          action={leave}
+          onConfirm={() => api("DELETE /teams/{id}/members/{user}", { params }).finally(saved)}
+        />
+      )}
     </PersonRow>
   );
 }

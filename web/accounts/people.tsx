@@ -68,13 +68,11 @@ function UserRow({ user: { id, name, email, operator, confirmed } }: { user: Use
   const params = { id };
   const [asking, setAsking] = useState<"demote" | "remove">();
   const close = (): void => setAsking(undefined);
-  const act = useMutation({
-    mutationFn: (request: () => Promise<unknown>) => request(),
-    // It may be the caller's own standing that changed.
-    onSettled: () => queryClient.invalidateQueries().then(close),
-  });
-  const change = (body: { operator?: boolean; confirmed?: boolean }): void =>
-    act.mutate(() => api("PATCH /users/{id}", { params, body }));
+  // It may be the caller's own standing that changed.
+  const saved = (): Promise<void> => queryClient.invalidateQueries();
+  const change = (body: { operator?: boolean; confirmed?: boolean }): Promise<unknown> =>
+    api("PATCH /users/{id}", { params, body }).finally(saved);
+  const grant = useMutation({ mutationFn: change });
   const reset = useMutation({ mutationFn: () => api("POST /users/{id}/reset-link", { params }), gcTime: 0 });
   const badges = (
     <>
@@ -89,12 +87,12 @@ function UserRow({ user: { id, name, email, operator, confirmed } }: { user: Use
           Make a member
         </MenuItem>
       ) : (
-        <MenuItem icon={Shield} onSelect={() => change({ operator: true })}>
+        <MenuItem icon={Shield} onSelect={() => grant.mutate({ operator: true })}>
           Make an operator
         </MenuItem>
       )}
       {!confirmed && (
-        <MenuItem icon={BadgeCheck} onSelect={() => change({ confirmed: true })}>
+        <MenuItem icon={BadgeCheck} onSelect={() => grant.mutate({ confirmed: true })}>
           Confirm email, so they get its tasks
         </MenuItem>
       )}
@@ -109,24 +107,24 @@ function UserRow({ user: { id, name, email, operator, confirmed } }: { user: Use
   );
   return (
     <PersonRow name={name} detail={email} badges={badges} actions={actions}>
-      <ConfirmDialog
-        open={asking === "demote"}
-        onOpenChange={close}
-        title={`Make ${name} a member?`}
-        description="The API tokens and invitations that they made stop working."
-        action="Make a member"
-        busy={act.isPending}
-        onConfirm={() => change({ operator: false })}
-      />
-      <ConfirmDialog
-        open={asking === "remove"}
-        onOpenChange={close}
-        title={`Remove ${name}?`}
-        description="They are signed out at once, and the tokens and invitations that they made stop working. Their cards and comments stay."
-        action="Remove account"
-        busy={act.isPending}
-        onConfirm={() => act.mutate(() => api("DELETE /users/{id}", { params }))}
-      />
+      {asking === "demote" && (
+        <ConfirmDialog
+          onClose={close}
+          title={`Make ${name} a member?`}
+          description="The API tokens and invitations that they made stop working."
+          action="Make a member"
+          onConfirm={() => change({ operator: false })}
+        />
+      )}
+      {asking === "remove" && (
+        <ConfirmDialog
+          onClose={close}
+          title={`Remove ${name}?`}
+          description="They are signed out at once, and the tokens and invitations that they made stop working. Their cards and comments stay."
+          action="Remove account"
+          onConfirm={() => api("DELETE /users/{id}", { params }).finally(saved)}
+        />
+      )}
       {reset.data && (
         <SecretDialog noun="link" text={reset.data.url} onClose={reset.reset}>
           Send it to {name}. It sets their password once, within a day.

@@ -1,16 +1,15 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Ellipsis, Pencil, Plus, Trash2, UserPlus, Users } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Team } from "../../protocol/api/people.ts";
 import { api, apiQuery, refresh } from "../lib/api.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
-import { FormDialog, TextField } from "../ui/form.tsx";
+import { FormDialog, SelectField, TextField } from "../ui/form.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Choice, Field } from "../ui/input.tsx";
+import { Choice } from "../ui/input.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Card, Section } from "../ui/page.tsx";
-import { Select } from "../ui/select.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { InvitationRows, InviteButton } from "./invitations.tsx";
 import { MemberRow } from "./member-row.tsx";
@@ -66,7 +65,7 @@ function TeamSection({ team }: { team: Team }): ReactNode {
   const [open, setOpen] = useState<"edit" | "add" | "delete">();
   const close = (): void => setOpen(undefined);
   const saved = (): Promise<void> => refresh("GET /teams").then(close);
-  const remove = useMutation({ mutationFn: () => api("DELETE /teams/{id}", { params: { id } }), onSettled: saved });
+
   const actions = manages && (
     <div className="flex gap-1">
       <InviteButton team={team} />
@@ -123,21 +122,20 @@ function TeamSection({ team }: { team: Team }): ReactNode {
         </FormDialog>
       )}
       {open === "add" && <AddMember team={team} onSaved={saved} onClose={close} />}
-      <ConfirmDialog
-        open={open === "delete"}
-        onOpenChange={close}
-        title={`Delete ${name}?`}
-        description="Its people keep their accounts."
-        action="Delete team"
-        busy={remove.isPending}
-        onConfirm={remove.mutate}
-      />
+      {open === "delete" && (
+        <ConfirmDialog
+          onClose={close}
+          title={`Delete ${name}?`}
+          description="Its people keep their accounts."
+          action="Delete team"
+          onConfirm={() => api("DELETE /teams/{id}", { params: { id } }).finally(saved)}
+        />
+      )}
     </Section>
   );
 }
 
 function AddMember({ team, onSaved, onClose }: { team: Team; onSaved(): Promise<void>; onClose(): void }): ReactNode {
-  const [userId, setUserId] = useState("");
   const others = (useQuery(apiQuery("GET /users")).data?.users ?? [])
     .filter((user) => !team.members.some(({ id }) => id === user.id))
     .map(({ id, name, email }) => ({ value: id, label: `${name} (${email})` }));
@@ -146,19 +144,11 @@ function AddMember({ team, onSaved, onClose }: { team: Team; onSaved(): Promise<
       title={`Add to ${team.name}`}
       action="Add"
       onClose={onClose}
-      onSubmit={() => api("POST /teams/{id}/members", { params: { id: team.id }, body: { userId } }).then(onSaved)}
+      onSubmit={(field) =>
+        api("POST /teams/{id}/members", { params: { id: team.id }, body: { userId: field("user") } }).then(onSaved)
+      }
     >
-      <Field label="Person">
-        {(control) => (
-          <Select
-            {...control}
-            required
-            value={userId}
-            onChange={setUserId}
-            options={[{ value: "", label: "Choose…" }, ...others]}
-          />
-        )}
-      </Field>
+      <SelectField label="Person" name="user" required options={[{ value: "", label: "Choose…" }, ...others]} />
     </FormDialog>
   );
 }

@@ -21,7 +21,7 @@ import { LAST_BOARD_KEY } from "./links.ts";
 import { BoardContext, useBoard, useOpenBoard, useShared, useView } from "./open-board.ts";
 import { TopBar } from "./top-bar.tsx";
 
-const loadDrawer = () => import("./agent-drawer.tsx");
+const loadSheet = () => import("../ui/sheet.tsx");
 const loadDialogs = () => import("./dialogs.tsx");
 // A card must open while the network is down.
 onFirstInput(() => preload(loadDialogs));
@@ -116,6 +116,7 @@ function Screen(): ReactNode {
   const remembered = usePreference(agentPanel) === "open";
   const showsAgent = isPhone ? drawer : remembered;
   const toggleAgent = (): void => (isPhone ? setDrawer(!drawer) : agentPanel.set(remembered ? "closed" : "open"));
+  const agent = <AgentPanel onClose={toggleAgent} />;
   useHotkey("a", toggleAgent);
   useHotkey("n", () => view.set({ adding: "inbox" }));
   useHotkey("?", () => view.set({ dialog: "help" }));
@@ -129,11 +130,16 @@ function Screen(): ReactNode {
         </div>
         {showsAgent && !isPhone && (
           <aside aria-label="Agent" className="flex w-76 shrink-0 flex-col border-l">
-            <AgentPanel onClose={toggleAgent} />
+            {agent}
           </aside>
         )}
       </div>
-      {showsAgent && isPhone && <Lazy load={loadDrawer} props={{ onClose: toggleAgent }} />}
+      {showsAgent && isPhone && (
+        <Lazy
+          load={loadSheet}
+          props={{ title: "Agent", className: "h-[80dvh] overflow-hidden", onClose: toggleAgent, children: agent }}
+        />
+      )}
       {(card || hasDialog) && <Lazy load={loadDialogs} props={{}} />}
     </>
   );

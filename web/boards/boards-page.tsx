@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { Plus, SquareKanban } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { ListedBoard } from "../../protocol/api/boards.ts";
 import { BOARD_LIMITS } from "../../protocol/board/records.ts";
 import { useSession } from "../accounts/session.ts";
@@ -10,10 +10,8 @@ import { plural } from "../lib/format.ts";
 import { useSearchParams } from "../lib/hooks.ts";
 import { personColor } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
-import { FormDialog, TextField } from "../ui/form.tsx";
-import { Field } from "../ui/input.tsx";
+import { FormDialog, SelectField, TextField } from "../ui/form.tsx";
 import { Card, PageBody, PageHeader, Section } from "../ui/page.tsx";
-import { Select } from "../ui/select.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { boardLink } from "./links.ts";
 import { Due, PriorityIcon, StatusIcon } from "./marks.tsx";
@@ -114,19 +112,20 @@ function MyCards(): ReactNode {
 function NewBoard({ onClose }: { onClose(): void }): ReactNode {
   const { user } = useSession();
   const navigate = useNavigate();
-  const [chosen, choose] = useState<string>();
+
   const teams = useQuery(apiQuery("GET /teams")).data?.teams.filter(
     ({ members }) => !user || members.some(({ id }) => id === user.id),
   );
   if (!teams) return null;
-  const team = chosen ?? teams[0]?.id;
+
   return (
     <FormDialog
       title="New board"
       action="Create board"
       onClose={onClose}
       onSubmit={async (field) => {
-        const owner = team ?? (await api("POST /teams", { body: { name: field("team") } })).id;
+        const owner =
+          field("team") || teams[0]?.id || (await api("POST /teams", { body: { name: field("teamName") } })).id;
         const { id } = await api("POST /boards", { body: { name: field("name"), team: owner } });
         await refresh("GET /boards", "GET /teams");
         await navigate({ ...boardLink(id), replace: true });
@@ -134,19 +133,10 @@ function NewBoard({ onClose }: { onClose(): void }): ReactNode {
     >
       <TextField label="Name" name="name" maxLength={BOARD_LIMITS.name} placeholder="Website" />
       {teams.length === 0 && (
-        <TextField label="Your team's name" hint="Invite people to it in Settings." name="team" maxLength={80} />
+        <TextField label="Your team's name" hint="Invite people to it in Settings." name="teamName" maxLength={80} />
       )}
       {teams.length > 1 && (
-        <Field label="Team">
-          {(control) => (
-            <Select
-              {...control}
-              value={team}
-              onChange={choose}
-              options={teams.map(({ id, name }) => ({ value: id, label: name }))}
-            />
-          )}
-        </Field>
+        <SelectField label="Team" name="team" options={teams.map(({ id, name }) => ({ value: id, label: name }))} />
       )}
     </FormDialog>
   );

@@ -36,8 +36,7 @@ export function CardDialog({ idOrRef, onClose }: { idOrRef: string; onClose(): v
   return (
     <Dialog
       bare
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       // A focused field would tell the others that it is being edited.
       onOpenAutoFocus={focusItself}
       onEscapeKeyDown={(event) => (event.target as Element).hasAttribute("data-keeps-escape") && event.preventDefault()}
@@ -98,17 +97,18 @@ function CardBody({ card, onClose }: { card: Card; onClose(): void }): ReactNode
           <Thread card={card} />
         </div>
       </div>
-      <ConfirmDialog
-        open={deleting}
-        onOpenChange={setDeleting}
-        title={`Delete ${card.ref}?`}
-        description="Its subtasks stay. You can restore it from Deleted cards, in the board's menu."
-        action="Delete card"
-        onConfirm={() => {
-          onClose();
-          deleteCards(board, [card.id]);
-        }}
-      />
+      {deleting && (
+        <ConfirmDialog
+          onClose={() => setDeleting(false)}
+          title={`Delete ${card.ref}?`}
+          description="Its subtasks stay. You can restore it from Deleted cards, in the board's menu."
+          action="Delete card"
+          onConfirm={() => {
+            onClose();
+            deleteCards(board, [card.id]);
+          }}
+        />
+      )}
     </>
   );
 }

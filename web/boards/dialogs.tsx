@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Archive } from "lucide-react";
 import type { ReactNode } from "react";
@@ -66,13 +66,7 @@ const SHORTCUTS = {
 
 function Help({ onClose }: Closing): ReactNode {
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
-      onOpenAutoFocus={focusItself}
-      title="Keyboard shortcuts"
-      className="md:max-w-xl"
-    >
+    <Dialog onClose={onClose} onOpenAutoFocus={focusItself} title="Keyboard shortcuts" className="md:max-w-xl">
       <div className="grid gap-x-10 gap-y-4 md:grid-cols-2">
         {Object.entries(SHORTCUTS).map(([group, keys]) => (
           <section key={group}>
@@ -95,7 +89,7 @@ function Deleted({ onClose }: Closing): ReactNode {
   const onBoard = useShared(({ cards }) => cards);
   const query = useQuery({ ...apiQuery("GET /boards/{id}/archive", { params: { id: board.id } }), gcTime: 0 });
   return (
-    <Dialog open onOpenChange={onClose} onOpenAutoFocus={focusItself} title="Deleted cards" className="md:max-w-xl">
+    <Dialog onClose={onClose} onOpenAutoFocus={focusItself} title="Deleted cards" className="md:max-w-xl">
       <Loaded query={query}>
         {({ cards }) =>
           cards.length ? (
@@ -158,21 +152,17 @@ function DeleteBoard({ onClose }: Closing): ReactNode {
   const { id, name } = useShared(({ board }) => board as Board);
   const count = useShared(({ cards }) => cards.size);
   const navigate = useNavigate();
-  const remove = useMutation({
-    async mutationFn() {
-      await api("DELETE /boards/{id}", { params: { id } });
-      await Promise.all([refresh("GET /boards"), navigate({ to: "/boards" })]);
-    },
-  });
+  async function remove(): Promise<void> {
+    await api("DELETE /boards/{id}", { params: { id } });
+    await Promise.all([refresh("GET /boards"), navigate({ to: "/boards" })]);
+  }
   return (
     <ConfirmDialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title={`Delete ${name}?`}
       description={`Its ${plural(count, "card")} and their history go for good. Export it first if you may want them.`}
       action="Delete board"
-      busy={remove.isPending}
-      onConfirm={remove.mutate}
+      onConfirm={remove}
     />
   );
 }

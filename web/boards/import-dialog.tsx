@@ -69,8 +69,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
   const { dates: asksDates, encoding: asksEncoding } = (hasStatus(preview.error, 400) && preview.error.problems) || {};
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="Import cards"
       description="From Trello's JSON export, a spreadsheet saved as CSV, or another board's export."
       className="md:max-w-xl"

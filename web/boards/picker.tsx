@@ -23,7 +23,7 @@ export function Picker({ title, options, onPick, onClose }: PickerProps): ReactN
     .filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)))
     .slice(0, MOST_SHOWN);
   return (
-    <Dialog bare open onOpenChange={onClose} title={title} className="overflow-hidden">
+    <Dialog bare onClose={onClose} title={title} className="overflow-hidden">
       <Command label={title} loop shouldFilter={false} vimBindings={false} className="flex min-h-0 flex-col">
         <Command.Input
           value={typed}

@@ -24,10 +24,9 @@ export function UnsavedDialog({ unsaved }: { unsaved: Unsaved }): ReactNode {
   return (
     <Dialog
       bare
-      open
       role="alertdialog"
       title={`Your ${field} is not saved yet`}
-      onOpenChange={drop}
+      onClose={drop}
       onOpenAutoFocus={focusItself}
       onEscapeKeyDown={stay}
       onInteractOutside={stay}

@@ -8,8 +8,8 @@ import { api, apiQuery, hasStatus, messageOf, refresh } from "../lib/api.ts";
 import { Button } from "../ui/button.tsx";
 import { Snippet } from "../ui/copy.tsx";
 import { Dialog, DialogFooter } from "../ui/dialog.tsx";
+import { SelectField, TextField } from "../ui/form.tsx";
 import { Choice, Field, FieldError, Input, Textarea } from "../ui/input.tsx";
-import { Select } from "../ui/select.tsx";
 import { toast } from "../ui/toast.ts";
 
 export type Overview = ApiResponse<"GET /connections">;
@@ -68,8 +68,7 @@ export function ConnectDialog({ overview, service: fixed, pick, replace, onClose
 
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       onInteractOutside={(event) => event.preventDefault()}
       title={title}
       description={consent ? undefined : service.help}
@@ -85,28 +84,20 @@ export function ConnectDialog({ overview, service: fixed, pick, replace, onClose
         }}
       >
         {!fixed && (
-          <Field label="Service">
-            {(control) => (
-              <Select
-                {...control}
-                options={services.map(({ name, title }) => ({ value: name, label: title }))}
-                value={name}
-                onChange={setName}
-              />
-            )}
-          </Field>
+          <SelectField
+            label="Service"
+            options={services.map(({ name, title }) => ({ value: name, label: title }))}
+            value={name}
+            onChange={setName}
+          />
         )}
         {service.ways.length > 1 && (
-          <Field label="Connect with">
-            {(control) => (
-              <Select
-                {...control}
-                options={service.ways.map(({ kind, title }) => ({ value: kind, label: title }))}
-                value={way.kind}
-                onChange={setKind}
-              />
-            )}
-          </Field>
+          <SelectField
+            label="Connect with"
+            options={service.ways.map(({ kind, title }) => ({ value: kind, label: title }))}
+            value={way.kind}
+            onChange={setKind}
+          />
         )}
         {way.kind === "oauth2" && (
           <div className="grid grid-cols-1 gap-1.5">
@@ -134,11 +125,14 @@ export function ConnectDialog({ overview, service: fixed, pick, replace, onClose
             ))}
           </fieldset>
         )}
-        <Field label="Name" hint="Optional. Runs show it in place of the key.">
-          {(control) => (
-            <Input {...control} name="label" maxLength={100} autoComplete="off" defaultValue={replace?.label} />
-          )}
-        </Field>
+        <TextField
+          label="Name"
+          hint="Optional. Runs show it in place of the key."
+          name="label"
+          required={false}
+          maxLength={100}
+          defaultValue={replace?.label}
+        />
         {connect.error && !problems && <FieldError>{messageOf(connect.error)}</FieldError>}
         <DialogFooter>
           <Button onClick={onClose}>Cancel</Button>

@@ -6,8 +6,9 @@ import { api, refresh } from "../lib/api.ts";
 import { plural } from "../lib/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { ConfirmDialog, Dialog, DialogFooter } from "../ui/dialog.tsx";
-import { Field, Input } from "../ui/input.tsx";
+import { ConfirmDialog } from "../ui/dialog.tsx";
+import { FormDialog, TextField } from "../ui/form.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { Time } from "../ui/time.tsx";
 import { toast } from "../ui/toast.ts";
@@ -26,16 +27,14 @@ export function ConnectionRow({ connection, overview }: { connection: Connection
     },
     onSettled,
   });
-  const rename = useMutation({
-    mutationFn: (label: string) => api("PATCH /connections/{id}", { params: { id }, body: { label } }),
-    onSuccess: close,
-    onSettled,
-  });
-  const forget = useMutation({
-    mutationFn: () => api("DELETE /connections/{id}", { params: { id } }),
-    onSuccess: () => toast.success(`Forgot “${label}”`),
-    onSettled,
-  });
+  async function rename(field: (name: string) => string): Promise<void> {
+    await api("PATCH /connections/{id}", { params: { id }, body: { label: field("label") } }).finally(onSettled);
+    close();
+  }
+  async function forget(): Promise<void> {
+    await api("DELETE /connections/{id}", { params: { id } }).finally(onSettled);
+    toast.success(`Forgot “${label}”`);
+  }
   const service = overview.services.find(({ name }) => name === connection.service);
   const users = overview.slots.filter((slot) => slot.connection === id).length;
   const facts = [identity !== label && identity, users ? `Used by ${plural(users, "node")}` : "Not picked"].filter(
@@ -58,18 +57,7 @@ export function ConnectionRow({ connection, overview }: { connection: Connection
           Reconnect
         </Button>
       )}
-      <Menu
-        align="end"
-        trigger={
-          <Button
-            variant="ghost"
-            icon={Ellipsis}
-            busy={test.isPending}
-            aria-label={`Actions for ${label}`}
-            className="aspect-square px-0"
-          />
-        }
-      >
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} busy={test.isPending} label={`Actions for ${label}`} />}>
         <MenuItem icon={PlugZap} onSelect={() => test.mutate()}>
           Test
         </MenuItem>
@@ -87,28 +75,20 @@ export function ConnectionRow({ connection, overview }: { connection: Connection
       {dialog === "replace" && (
         <ConnectDialog overview={overview} service={connection.service} replace={connection} onClose={close} />
       )}
-      <Dialog open={dialog === "rename"} onOpenChange={close} title={`Rename “${label}”`}>
-        <form className="grid grid-cols-1 gap-4" action={(form) => rename.mutate(`${form.get("label")}`)}>
-          <Field label="Name">
-            {(control) => <Input {...control} name="label" required maxLength={100} defaultValue={label} />}
-          </Field>
-          <DialogFooter>
-            <Button onClick={close}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={rename.isPending}>
-              Rename
-            </Button>
-          </DialogFooter>
-        </form>
-      </Dialog>
-      <ConfirmDialog
-        open={dialog === "forget"}
-        onOpenChange={close}
-        title={`Forget “${label}”?`}
-        description={`${users ? `${plural(users, "node")} will lose it, and so will runs under way. ` : ""}Its key stays valid until you revoke it at the service.`}
-        action="Forget connection"
-        busy={forget.isPending}
-        onConfirm={forget.mutate}
-      />
+      {dialog === "rename" && (
+        <FormDialog title={`Rename “${label}”`} action="Rename" onSubmit={rename} onClose={close}>
+          <TextField label="Name" name="label" maxLength={100} defaultValue={label} />
+        </FormDialog>
+      )}
+      {dialog === "forget" && (
+        <ConfirmDialog
+          onClose={close}
+          title={`Forget “${label}”?`}
+          description={`${users ? `${plural(users, "node")} will lose it, and so will runs under way. ` : ""}Its key stays valid until you revoke it at the service.`}
+          action="Forget connection"
+          onConfirm={forget}
+        />
+      )}
     </li>
   );
 }

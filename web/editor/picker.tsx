@@ -36,7 +36,7 @@ export function Picker({ title, options, onClose }: Question & { onClose(): void
   const found = options.filter((option) => rank(option, text) < Infinity).sort((a, b) => rank(a, text) - rank(b, text));
   const groups = Map.groupBy(found.slice(0, MOST_SHOWN), ({ group }) => (text ? "Best matches" : group));
   return (
-    <Dialog bare open onOpenChange={onClose} title={title} className="overflow-hidden max-md:h-[92dvh] md:max-w-xl">
+    <Dialog bare onClose={onClose} title={title} className="overflow-hidden max-md:h-[92dvh] md:max-w-xl">
       <Command label={title} loop shouldFilter={false} vimBindings={false} className="flex min-h-0 flex-col">
         <div className="flex shrink-0 items-center gap-3 border-b px-4">
           <Search className="text-faint" />

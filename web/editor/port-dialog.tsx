@@ -6,7 +6,8 @@ import { textOf } from "../../compiler/source.ts";
 import type { Member } from "../../engine/plan.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog, DialogFooter } from "../ui/dialog.tsx";
-import { Choice, Field, FieldError, Input } from "../ui/input.tsx";
+import { TextField } from "../ui/form.tsx";
+import { Choice, FieldError } from "../ui/input.tsx";
 import { editsTowards, type Gesture, useWorkbench } from "./gestures.ts";
 
 export interface PortChoice {
@@ -62,7 +63,7 @@ export function PortDialog({
     });
   };
   return (
-    <Dialog open onOpenChange={onClose} title={old ? `The ${side} ${old}` : `Add an ${side}`}>
+    <Dialog onClose={onClose} title={old ? `The ${side} ${old}` : `Add an ${side}`}>
       <form
         className="grid gap-4"
         onSubmit={(event) => {
@@ -70,23 +71,22 @@ export function PortDialog({
           submit(new FormData(event.currentTarget));
         }}
       >
-        <Field label="Name" hint={old && isOwn && "Every use is renamed with it."}>
-          {(control) => (
-            <Input {...control} name="name" required autoComplete="off" defaultValue={old} readOnly={!isOwn} />
-          )}
-        </Field>
-        <Field label="Type" hint={side === "input" && "Left empty, it takes the type of its wire."}>
-          {(control) => (
-            <Input
-              {...control}
-              name="type"
-              list={types}
-              autoComplete="off"
-              className="font-mono"
-              defaultValue={old ? before.type : "String"}
-            />
-          )}
-        </Field>
+        <TextField
+          label="Name"
+          hint={old && isOwn && "Every use is renamed with it."}
+          name="name"
+          defaultValue={old}
+          readOnly={!isOwn}
+        />
+        <TextField
+          label="Type"
+          hint={side === "input" && "Left empty, it takes the type of its wire."}
+          name="type"
+          required={false}
+          list={types}
+          className="font-mono"
+          defaultValue={old ? before.type : "String"}
+        />
         <datalist id={types}>
           {USUAL_TYPES.map((type) => (
             <option key={type} value={type} />

@@ -1,17 +1,16 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Equal, GitCompare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Difference } from "../../engine/pieces/outcome.ts";
 import type { Value } from "../../engine/values.ts";
 import type { ExampleSummary } from "../../protocol/api/examples.ts";
-import { api, apiQuery, messageOf, refresh } from "../lib/api.ts";
+import { api, apiQuery, refresh } from "../lib/api.ts";
 import { formatRelative, shortId } from "../lib/format.ts";
+import { readJson, showJson } from "../lib/json.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
-import { Dialog, DialogFooter } from "../ui/dialog.tsx";
-import { Field, Input, Textarea } from "../ui/input.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { CodeField, FormDialog, SelectField, TextField } from "../ui/form.tsx";
 import { Paged } from "../ui/more.tsx";
-import { Select } from "../ui/select.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.ts";
 import { ValueView } from "../ui/value.tsx";
@@ -30,42 +29,21 @@ const lastTyped = new Map<string, string>();
 
 /** Asks for the values that a piece of the program starts from. */
 export function ValuesDialog({ request, onClose }: { request: ValuesRequest; onClose(): void }): ReactNode {
-  const [text, setText] = useState(lastTyped.get(request.key) ?? JSON.stringify(request.sample, null, 2));
-  const start = useMutation({
-    async mutationFn() {
-      await request.run(JSON.parse(text));
-      lastTyped.set(request.key, text);
-    },
-    onSuccess: onClose,
-    onError() {},
-  });
+  const { key, title, label, sample, run } = request;
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
-      title={request.title}
+    <FormDialog
+      title={title}
       description="The steps that follow really run, and may send or charge."
+      action="Start the run"
+      onClose={onClose}
+      onSubmit={async (field) => {
+        await run(readJson(field("values")));
+        lastTyped.set(key, field("values"));
+        onClose();
+      }}
     >
-      <Field label={request.label} error={start.error ? messageOf(start.error) : undefined}>
-        {(control) => (
-          <Textarea
-            {...control}
-            spellCheck={false}
-            className="font-mono text-xs"
-            value={text}
-            onChange={(event) => setText(event.target.value)}
-            onKeyDown={({ key, ctrlKey, metaKey }) =>
-              key === "Enter" && (ctrlKey || metaKey) && !start.isPending && start.mutate()
-            }
-          />
-        )}
-      </Field>
-      <DialogFooter>
-        <Button variant="primary" busy={start.isPending} onClick={() => start.mutate()}>
-          Start the run
-        </Button>
-      </DialogFooter>
-    </Dialog>
+      <CodeField label={label} name="values" defaultValue={lastTyped.get(key) ?? showJson(sample)} />
+    </FormDialog>
   );
 }
 
@@ -80,49 +58,22 @@ export function FreezeDialog({ program, examples, onClose, ...props }: AboutRun)
   // The editor may follow a newer run while this is open.
   const [run] = useState(props.run);
   const [example, setExample] = useState("");
-  const freeze = useMutation({
-    mutationFn: () =>
-      api("PUT /programs/{name}/examples/{example}", { params: { name: program, example }, body: { run } }),
-    async onSuccess({ file }) {
-      toast.success(`Frozen in ${file}`);
-      onClose();
-      await refresh("GET /programs/{name}/examples");
-    },
-    onError() {},
-  });
-  const replaces = examples.some(({ name }) => name === example);
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
+    <FormDialog
       title="Freeze this run"
       description="What it started from and what it gave are kept as an example, to run again and compare with."
+      action={examples.some(({ name }) => name === example) ? "Replace the example" : "Freeze"}
+      onClose={onClose}
+      onSubmit={async () => {
+        const params = { name: program, example };
+        const { file } = await api("PUT /programs/{name}/examples/{example}", { params, body: { run } });
+        toast.success(`Frozen in ${file}`);
+        onClose();
+        await refresh("GET /programs/{name}/examples");
+      }}
     >
-      <form
-        className="grid gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          freeze.mutate();
-        }}
-      >
-        <Field label="Name" error={freeze.error ? messageOf(freeze.error) : undefined}>
-          {(control) => (
-            <Input
-              {...control}
-              required
-              autoComplete="off"
-              value={example}
-              onChange={(event) => setExample(event.target.value.trim())}
-            />
-          )}
-        </Field>
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={freeze.isPending}>
-            {replaces ? "Replace the example" : "Freeze"}
-          </Button>
-        </DialogFooter>
-      </form>
-    </Dialog>
+      <TextField label="Name" value={example} onChange={({ target }) => setExample(target.value.trim())} />
+    </FormDialog>
   );
 }
 
@@ -164,12 +115,10 @@ export function CompareDialog({
     gcTime: 0,
   });
   return (
-    <Dialog open onOpenChange={onClose} title={`Compare the run ${shortId(run)}`} className="md:max-w-2xl">
+    <Dialog onClose={onClose} title={`Compare the run ${shortId(run)}`} className="md:max-w-2xl">
       {other ? (
         <>
-          <Field label="With">
-            {(control) => <Select {...control} value={other} options={options} onChange={choose} />}
-          </Field>
+          <SelectField label="With" value={other} options={options} onChange={choose} />
           <Loaded query={query}>
             {({ differences }) =>
               differences.length ? (

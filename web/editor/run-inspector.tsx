@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { Member } from "../../engine/plan.ts";
 import { firingKey } from "../../engine/run.ts";
 import { runPath } from "../lib/paths.ts";
-import { FiringView, Inspector } from "../runs/inspector.tsx";
+import Inspector, { FiringView } from "../runs/inspector.tsx";
 import { mostTelling, type Picture } from "../runs/picture.ts";
 import { type Scene, SceneContext } from "../runs/run-context.ts";
 

@@ -2,7 +2,7 @@ import { Check, CloudOff, GitMerge, LoaderCircle, Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { messageOf } from "../lib/api.ts";
 import { Button } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy.tsx";
+import { Snippet } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/states.tsx";
 import type { Editing } from "./workspace.ts";
@@ -68,17 +68,11 @@ export function SaveNotices({ editing: { state, store } }: { editing: Editing })
           The same place was changed elsewhere first. You now see that version.
         </Notice>
       )}
-      <Dialog
-        open={reading && !!conflict}
-        onOpenChange={setReading}
-        title={`Your version of ${conflict?.path}`}
-        className="md:max-w-2xl"
-      >
-        <CopyButton text={conflict?.text ?? ""} label="Copy my version" className="self-start" />
-        <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg bg-sunken p-3 font-mono text-xs">
-          {conflict?.text}
-        </pre>
-      </Dialog>
+      {reading && conflict && (
+        <Dialog onClose={() => setReading(false)} title={`Your version of ${conflict.path}`} className="md:max-w-2xl">
+          <Snippet text={conflict.text} label="Copy my version" />
+        </Dialog>
+      )}
     </div>
   );
 }

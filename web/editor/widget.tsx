@@ -3,6 +3,7 @@ import { merge } from "../../compiler/edits/merge.ts";
 import type { InputDeclaration } from "../../engine/declaration.ts";
 import { alternatives } from "../../engine/types.ts";
 import type { Value } from "../../engine/values.ts";
+import { readJson, showJson } from "../lib/json.ts";
 import { sampleOf } from "../lib/sample.ts";
 import { cn } from "../ui/cn.ts";
 import { FieldError, Textarea } from "../ui/input.tsx";
@@ -34,10 +35,10 @@ function read(text: string, mode: Mode): Value | undefined {
     throw new Error("Write a number, such as 12 or 0.5.");
   }
   try {
-    return JSON.parse(text);
+    return readJson(text);
   } catch (error) {
     if (mode === "any") return text;
-    throw new Error(`This is not JSON. ${(error as Error).message}`);
+    throw error;
   }
 }
 
@@ -45,7 +46,7 @@ function show(value: Value | undefined, mode: Mode): string {
   if (value === undefined) return "";
   if (typeof value === "string" && (mode === "text" || (mode === "any" && read(value, mode) === value))) return value;
   const line = JSON.stringify(value);
-  return line.length < 40 ? line : JSON.stringify(value, null, 2);
+  return line.length < 40 ? line : showJson(value);
 }
 
 /** The control for an input's written value, chosen by its type. */
@@ -94,7 +95,7 @@ function TextWidget({ id, input, value, onChange }: WidgetProps): ReactNode {
   useEffect(() => () => void leave(), []);
   const isLong = input.widget !== undefined || mode === "json";
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== "Enter" || isLong || event.shiftKey) return;
+    if (event.key !== "Enter" || isLong || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
     commit();
   };

@@ -35,22 +35,17 @@ export function FileDialog({ fileKey: key, onClose }: { fileKey: string; onClose
     mutationFn: async () => copyText((await api("GET /file", { query: { key, linkSecs: DAY / 1000 } })).url),
     onSuccess: (copied) => copied && toast.success("Copied a link that anyone can open for a day"),
   });
-  const remove = useMutation({
-    mutationFn: () => api("DELETE /file", { query: { key } }),
-    onSuccess({ filename }) {
-      toast.success(`Deleted “${filename}”`);
-      onClose();
-      void queryClient.invalidateQueries({ queryKey: ["GET /file"], refetchType: "none" });
-    },
-    onSettled() {
-      setAsking(false);
-      return refresh("GET /files", "GET /files/usage");
-    },
-  });
+  async function remove(): Promise<void> {
+    const { filename } = await api("DELETE /file", { query: { key } }).finally(() =>
+      refresh("GET /files", "GET /files/usage"),
+    );
+    toast.success(`Deleted “${filename}”`);
+    onClose();
+    void queryClient.invalidateQueries({ queryKey: ["GET /file"], refetchType: "none" });
+  }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       onOpenAutoFocus={focusItself}
       title={query.data?.filename ?? "File"}
       className="md:max-w-2xl"
@@ -92,15 +87,15 @@ export function FileDialog({ fileKey: key, onClose }: { fileKey: string; onClose
                 Delete
               </Button>
             </div>
-            <ConfirmDialog
-              open={asking}
-              onOpenChange={setAsking}
-              title={`Delete “${file.filename}”?`}
-              description="Its links stop working, and a run that still needs it fails."
-              action="Delete file"
-              busy={remove.isPending}
-              onConfirm={remove.mutate}
-            />
+            {asking && (
+              <ConfirmDialog
+                onClose={() => setAsking(false)}
+                title={`Delete “${file.filename}”?`}
+                description="Its links stop working, and a run that still needs it fails."
+                action="Delete file"
+                onConfirm={remove}
+              />
+            )}
           </>
         )}
       </Loaded>

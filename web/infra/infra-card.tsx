@@ -11,7 +11,7 @@ import { Loaded } from "../ui/states.tsx";
 import { LivePanel, type Place } from "./live-panel.tsx";
 import { isChanging } from "./use-infra.ts";
 
-type Verb = "start" | "upgrade" | "stop" | "terminate";
+type Verb = "start" | "upgrade" | "stop";
 
 const STATES: Record<InfraState, [string, Tone]> = {
   not_started: ["Not started", "neutral"],
@@ -38,13 +38,8 @@ export function InfraCard({ infra }: { infra: InfraStatus }): ReactNode {
   const place = { program, node };
   const [dialog, setDialog] = useState<"terminate" | "logs">();
   const close = (): void => setDialog(undefined);
-  const act = useMutation({
-    mutationFn: (verb: Verb) =>
-      verb === "terminate"
-        ? api("POST /infra/terminate", { body: { ...place, confirm: true } })
-        : api(`POST /infra/${verb}`, { body: place }),
-    onSettled: () => refresh("GET /infra", "GET /triggers").then(close),
-  });
+  const onSettled = (): Promise<void> => refresh("GET /infra", "GET /triggers");
+  const act = useMutation({ mutationFn: (verb: Verb) => api(`POST /infra/${verb}`, { body: place }), onSettled });
   const doing = (verb: Verb) => ({ busy: act.isPending && act.variables === verb, onClick: () => act.mutate(verb) });
   const [label, tone] = state === "running" && !ready ? ["Not ready", "warning" as const] : STATES[state];
   const isDown = state === "not_started" || state === "stopped" || state === "failed";
@@ -91,20 +86,22 @@ export function InfraCard({ infra }: { infra: InfraStatus }): ReactNode {
       </div>
       {note && <p className="wrap-anywhere whitespace-pre-wrap rounded-lg bg-sunken px-3 py-2 text-muted">{note}</p>}
       {hasPanel && ready && <LivePanel place={place} />}
-      <Dialog open={dialog === "logs"} onOpenChange={close} title={`Logs of ${node}`} className="md:max-w-3xl">
-        <Logs place={place} />
-      </Dialog>
-      <ConfirmDialog
-        open={dialog === "terminate"}
-        onOpenChange={close}
-        title={`Terminate ${node}?`}
-        description={
-          volumes.length ? "Its containers and all its data are deleted, for good." : "Its containers are deleted."
-        }
-        action="Terminate"
-        busy={act.isPending}
-        onConfirm={() => act.mutate("terminate")}
-      />
+      {dialog === "logs" && (
+        <Dialog onClose={close} title={`Logs of ${node}`} className="md:max-w-3xl">
+          <Logs place={place} />
+        </Dialog>
+      )}
+      {dialog === "terminate" && (
+        <ConfirmDialog
+          onClose={close}
+          title={`Terminate ${node}?`}
+          description={
+            volumes.length ? "Its containers and all its data are deleted, for good." : "Its containers are deleted."
+          }
+          action="Terminate"
+          onConfirm={() => api("POST /infra/terminate", { body: { ...place, confirm: true } }).finally(onSettled)}
+        />
+      )}
     </Card>
   );
 }

@@ -85,24 +85,25 @@ function Data({ item: { type, label, data } }: { item: LiveItem }): ReactNode {
 
 function Action({ place, action }: { place: Place; action: NonNullable<LiveItem["action"]> }): ReactNode {
   const [isAsking, setAsking] = useState(false);
-  const press = useMutation({
-    mutationFn: () => api("POST /infra/{program}/{node}/press", { params: place, body: { action: action.actionKind } }),
-    onSettled: () => refresh("GET /infra/{program}/{node}/live").then(() => setAsking(false)),
-  });
+  const send = (): Promise<unknown> =>
+    api("POST /infra/{program}/{node}/press", { params: place, body: { action: action.actionKind } }).finally(() =>
+      refresh("GET /infra/{program}/{node}/live"),
+    );
+  const press = useMutation({ mutationFn: send });
   return (
     <>
       <Button size="sm" busy={press.isPending} onClick={() => (action.confirm ? setAsking(true) : press.mutate())}>
         {action.label}
       </Button>
-      <ConfirmDialog
-        open={isAsking}
-        onOpenChange={setAsking}
-        title={`${action.label}?`}
-        description={action.confirm}
-        action={action.label}
-        busy={press.isPending}
-        onConfirm={() => press.mutate()}
-      />
+      {isAsking && (
+        <ConfirmDialog
+          onClose={() => setAsking(false)}
+          title={`${action.label}?`}
+          description={action.confirm}
+          action={action.label}
+          onConfirm={send}
+        />
+      )}
     </>
   );
 }

@@ -1,18 +1,15 @@
-import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { ArrowRight, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { hasWiredAuth, type RouteEntry, routesOf } from "../../protocol/routes.ts";
-import { messageOf } from "../lib/api.ts";
 import { formatDuration } from "../lib/format.ts";
 import { runPath } from "../lib/paths.ts";
 import type { ProgramTabProps } from "../shell/contract.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Snippet } from "../ui/copy.tsx";
-import { Field, FieldError, Input, Textarea } from "../ui/input.tsx";
+import { CodeField, Form, SelectField, TextField } from "../ui/form.tsx";
 import { Card, PageBody, Section } from "../ui/page.tsx";
-import { Select } from "../ui/select.tsx";
 import { ValueView } from "../ui/value.tsx";
 import { type Answer, BODILESS, sampleBody, sendRequest } from "./test-request.ts";
 
@@ -43,76 +40,52 @@ export default function RoutesTab({ program }: ProgramTabProps): ReactNode {
 function TestForm({ route }: { route: RouteEntry }): ReactNode {
   const [method, setMethod] = useState(route.method ?? "POST");
   const { auth = "none", dataType } = route.settings;
-  const send = useMutation({
-    mutationFn: (form: FormData) => sendRequest(route, method, form),
-    // The form shows the error.
-    onError: undefined,
-  });
+  const [answer, setAnswer] = useState<Answer>();
   return (
     <Card>
-      <form
-        className="grid grid-cols-1 gap-4 p-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          send.mutate(new FormData(event.currentTarget));
+      <Form
+        className="p-4"
+        onSubmit={async (field) => {
+          setAnswer(undefined);
+          setAnswer(await sendRequest(route, method, field));
         }}
+        footer={(busy) => (
+          <Button type="submit" variant="primary" icon={Send} busy={busy} className="md:justify-self-start">
+            Send
+          </Button>
+        )}
       >
         <div>
           <h3 className="font-semibold">Send a test request</h3>
           <p className="text-faint text-xs">It starts a real run, with all its effects.</p>
         </div>
         <div className="grid gap-4 empty:hidden md:auto-cols-fr md:grid-flow-col">
-          {!route.method && (
-            <Field label="Method">
-              {(control) => <Select {...control} options={METHODS} value={method} onChange={setMethod} />}
-            </Field>
-          )}
+          {!route.method && <SelectField label="Method" options={METHODS} value={method} onChange={setMethod} />}
           {route.segments.map(
-            ({ text, capture }) =>
-              capture && (
-                <Field key={text} label={text}>
-                  {(control) => <Input {...control} name={`{${text}}`} required autoComplete="off" />}
-                </Field>
-              ),
+            ({ text, capture }) => capture && <TextField key={text} label={text} name={`{${text}}`} />,
           )}
           {BODILESS.includes(method) && (
-            <Field label="Query">
-              {(control) => <Input {...control} name="query" placeholder="name=value" autoComplete="off" />}
-            </Field>
+            <TextField label="Query" name="query" placeholder="name=value" required={false} />
           )}
         </div>
         {(auth !== "none" || hasWiredAuth(route.trigger)) && (
-          <Field label="Headers" hint="This address checks its callers. Write a header on each line.">
-            {(control) => (
-              <Textarea
-                {...control}
-                name="headers"
-                spellCheck={false}
-                className="min-h-9 font-mono text-xs"
-                defaultValue={auth === "api_keys" ? "X-Api-Key: " : ""}
-              />
-            )}
-          </Field>
+          <CodeField
+            label="Headers"
+            hint="This address checks its callers. Write a header on each line."
+            name="headers"
+            className="min-h-9"
+            defaultValue={auth === "api_keys" ? "X-Api-Key: " : ""}
+          />
         )}
         {!BODILESS.includes(method) && (
-          <Field label={dataType === "json" ? "Body, as JSON" : "Body"}>
-            {(control) => (
-              <Textarea
-                {...control}
-                name="body"
-                spellCheck={false}
-                className="font-mono text-xs"
-                defaultValue={sampleBody(route)}
-              />
-            )}
-          </Field>
+          <CodeField
+            label={dataType === "json" ? "Body, as JSON" : "Body"}
+            name="body"
+            defaultValue={sampleBody(route)}
+          />
         )}
-        {send.error && <FieldError>{messageOf(send.error)}</FieldError>}
-        <Button type="submit" variant="primary" icon={Send} busy={send.isPending} className="md:justify-self-start">
-          Send
-        </Button>
-      </form>
-      <div role="status">{send.data && <Reply answer={send.data} />}</div>
+      </Form>
+      <div role="status">{answer && <Reply answer={answer} />}</div>
     </Card>
   );
 }

@@ -1,5 +1,6 @@
 import type { Value } from "../../engine/values.ts";
 import type { RouteEntry } from "../../protocol/routes.ts";
+import { showJson } from "../lib/json.ts";
 import { sampleOf } from "../lib/sample.ts";
 
 export const BODILESS = ["GET", "HEAD"];
@@ -18,7 +19,7 @@ export function sampleBody({ trigger, segments, settings }: RouteEntry): string 
     ({ name, added }) => added && !segments.some(({ text, capture }) => capture && text === name),
   );
   const whole = read.find(({ name }) => name === "body");
-  return JSON.stringify(sampleOf(whole?.type ?? { kind: "record", fields: read }), null, 2);
+  return showJson(sampleOf(whole?.type ?? { kind: "record", fields: read }));
 }
 
 function readHeaders(text: string): [string, string][] {
@@ -33,8 +34,7 @@ function readHeaders(text: string): [string, string][] {
 }
 
 /** Calls a route as any outside caller would, with what the test form holds. */
-export async function sendRequest(route: RouteEntry, method: string, form: FormData): Promise<Answer> {
-  const typed = (name: string): string => `${form.get(name) ?? ""}`;
+export async function sendRequest(route: RouteEntry, method: string, typed: (name: string) => string): Promise<Answer> {
   const path = route.segments.map(({ text, capture }) => encodeURIComponent(capture ? typed(`{${text}}`) : text));
   const url = new URL(`/${path.join("/")}`, location.origin);
   url.search = typed("query");

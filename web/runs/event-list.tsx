@@ -18,7 +18,7 @@ const KINDS = [
 ];
 
 /** The journal, in words. Choosing an event takes the page to that moment. */
-export function EventList({ events }: { events: readonly TraceEvent[] }): ReactNode {
+export default function EventList({ events }: { events: readonly TraceEvent[] }): ReactNode {
   const { picture, isPresent, seek, select } = useScene();
   const [kind, setKind] = useState("all");
   const [typed, setTyped] = useState("");

@@ -20,7 +20,7 @@ import { useClockStop, useScene } from "./run-context.ts";
 import { iterationName, nameOf, statusOf, typeOf } from "./words.ts";
 
 /** One firing of a member: why it stands as it does, what went in and came out, and what it said on the way. */
-export function Inspector({ member, firing }: { member: Member; firing: Firing | undefined }): ReactNode {
+export default function Inspector({ member, firing }: { member: Member; firing: Firing | undefined }): ReactNode {
   const { select } = useScene();
   return (
     <>

@@ -7,6 +7,7 @@ import { own, type Value, type Values } from "../../engine/values.ts";
 import { apiQuery, messageOf } from "../lib/api.ts";
 import { isCut } from "../lib/cut.ts";
 import { plural } from "../lib/format.ts";
+import { showJson } from "../lib/json.ts";
 import { CopyButton } from "../ui/copy.tsx";
 import { FieldError } from "../ui/input.tsx";
 import { More, Paged } from "../ui/more.tsx";
@@ -44,7 +45,7 @@ export function EventValue({ event, name, mono }: EventValueProps): ReactNode {
       {whole.error && <FieldError>{messageOf(whole.error)}</FieldError>}
       {!isCut(value) && (
         <CopyButton
-          text={() => (typeof value === "string" ? value : JSON.stringify(value, null, 2))}
+          text={() => (typeof value === "string" ? value : showJson(value))}
           label="Copy the value"
           className="absolute top-0.5 right-0.5 bg-sunken opacity-0 focus-visible:opacity-100 group-hover:opacity-100 max-md:h-7"
         />

@@ -23,10 +23,10 @@ import { Attention, RunSummary } from "./run-summary.tsx";
 import { Timeline } from "./timeline.tsx";
 import { nameOf } from "./words.ts";
 
-const loadSteps = () => import("./step-list.tsx").then(({ StepList }) => ({ default: StepList }));
-const loadEvents = () => import("./event-list.tsx").then(({ EventList }) => ({ default: EventList }));
-const loadSheet = () => import("./inspector-sheet.tsx");
-const loadInspector = () => import("./inspector.tsx").then(({ Inspector }) => ({ default: Inspector }));
+const loadSteps = () => import("./step-list.tsx");
+const loadEvents = () => import("./event-list.tsx");
+const loadSheet = () => import("../ui/sheet.tsx");
+const loadInspector = () => import("./inspector.tsx");
 onFirstInput(() => preload(loadInspector));
 
 const PANEL = "relative flex min-h-0 flex-1 flex-col";
@@ -144,7 +144,12 @@ export function RunScreen({ id, feed, program }: { id: string; feed: RunFeed; pr
           member && (
             <Lazy
               load={loadSheet}
-              props={{ title: nameOf(member), onClose: () => select(undefined), children: inspector }}
+              props={{
+                title: nameOf(member),
+                className: "overflow-hidden bg-surface",
+                onClose: () => select(undefined),
+                children: inspector,
+              }}
             />
           )
         )}

@@ -50,7 +50,7 @@ function useScale(picture: Picture): { place(moment: Moment | undefined): number
 }
 
 /** Every firing in the order it began, with a bar for when it ran. Loops fold. */
-export function StepList({ selected }: { selected: Firing | undefined }): ReactNode {
+export default function StepList({ selected }: { selected: Firing | undefined }): ReactNode {
   const { picture, select } = useScene();
   const [folds, setFolds] = useState<ReadonlyMap<string, boolean>>(new Map());
   const aroundSelected = new Set<Firing>();

@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { api, refresh } from "../lib/api.ts";
-import { FormDialog, TextField } from "../ui/form.tsx";
-import { Choice, Field } from "../ui/input.tsx";
+import { FormDialog, SelectField, TextField } from "../ui/form.tsx";
+import { Choice } from "../ui/input.tsx";
 import { SecretDialog } from "../ui/secret-dialog.tsx";
-import { Select } from "../ui/select.tsx";
 
 const LIFETIMES = [
   { value: "7", label: "In 7 days" },
@@ -14,12 +13,7 @@ const LIFETIMES = [
 ];
 
 export function LifetimeField(): ReactNode {
-  const [days, setDays] = useState("90");
-  return (
-    <Field label="Expires">
-      {(control) => <Select {...control} name="days" options={LIFETIMES} value={days} onChange={setDays} />}
-    </Field>
-  );
+  return <SelectField label="Expires" name="days" options={LIFETIMES} defaultValue="90" />;
 }
 
 export function lifetimeIn(field: (name: string) => string): number | undefined {

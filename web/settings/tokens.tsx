@@ -1,4 +1,4 @@
-import { type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { TokenInfo } from "../../protocol/api/tokens.ts";
@@ -62,11 +62,10 @@ export function TokenList({
 function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke: Revoke }): ReactNode {
   const { id, name, operator, tags, assignees, createdAt, createdBy, expiresAt } = token;
   const [asking, setAsking] = useState(false);
-  const revoke = useMutation({
-    mutationFn: () => onRevoke(id),
-    onSuccess: () => toast.success(`Revoked “${name}”`),
-    onSettled: () => refresh("GET /tokens", "GET /me/tokens"),
-  });
+  async function revoke(): Promise<void> {
+    await onRevoke(id).finally(() => refresh("GET /tokens", "GET /me/tokens"));
+    toast.success(`Revoked “${name}”`);
+  }
   const expired = expiresAt !== undefined && expiresAt <= Date.now();
   return (
     <li className="flex items-center gap-3 px-4 py-3">
@@ -95,15 +94,15 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke: Revoke }): 
       <Button size="sm" aria-label={`Revoke ${name}`} onClick={() => setAsking(true)}>
         Revoke
       </Button>
-      <ConfirmDialog
-        open={asking}
-        onOpenChange={setAsking}
-        title={`Revoke “${name}”?`}
-        description="Anything that uses this token stops working at once."
-        action="Revoke token"
-        busy={revoke.isPending}
-        onConfirm={revoke.mutate}
-      />
+      {asking && (
+        <ConfirmDialog
+          onClose={() => setAsking(false)}
+          title={`Revoke “${name}”?`}
+          description="Anything that uses this token stops working at once."
+          action="Revoke token"
+          onConfirm={revoke}
+        />
+      )}
     </li>
   );
 }

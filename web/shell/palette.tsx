@@ -74,13 +74,7 @@ export default function Palette({ onClose }: { onClose(): void }): ReactNode {
   const items = [...useCommands().filter((item) => matches(item, text)), ...current];
   const groups = Map.groupBy(items, ({ group }) => group ?? "Actions");
   return (
-    <Dialog
-      bare
-      open
-      onOpenChange={onClose}
-      title="Search and commands"
-      className="overflow-hidden max-md:h-[92dvh] md:max-w-xl"
-    >
+    <Dialog bare onClose={onClose} title="Search and commands" className="overflow-hidden max-md:h-[92dvh] md:max-w-xl">
       <Cmdk label="Search and commands" loop shouldFilter={false} vimBindings={false} className="flex min-h-0 flex-col">
         <div className="flex shrink-0 items-center gap-3 border-b px-4">
           <Search className="text-faint" />

@@ -13,7 +13,7 @@ import { Sidebar } from "./sidebar.tsx";
 import { TabBar } from "./tab-bar.tsx";
 
 const loadPalette: Load<{ onClose(): void }> = () => import("./palette.tsx");
-const loadPhoneMenu: Load<{ onClose(): void; children: ReactNode }> = () => import("./phone-menu.tsx");
+const loadSheet = () => import("../ui/sheet.tsx");
 onFirstInput(() => preload(loadPalette));
 
 /** Everything around a page. It shows only to someone who is signed in. */
@@ -73,7 +73,7 @@ function Frame(): ReactNode {
       </main>
       {isPhone && <TabBar onMenu={() => setMenuAt(pathname)} />}
       {isPhone && menuAt !== undefined && (
-        <Lazy load={loadPhoneMenu} props={{ onClose: () => setMenuAt(undefined), children: sidebar }} />
+        <Lazy load={loadSheet} props={{ title: "Menu", onClose: () => setMenuAt(undefined), children: sidebar }} />
       )}
       {searching && <Lazy load={loadPalette} props={{ onClose: () => setSearching(false) }} />}
     </div>

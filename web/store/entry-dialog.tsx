@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, apiQuery, refresh } from "../lib/api.ts";
@@ -16,19 +16,13 @@ export function EntryDialog({ entryKey: key, onClose }: { entryKey: string; onCl
   // Runs change it at any time, so it is read afresh whenever it is opened.
   const query = useQuery({ ...apiQuery("GET /store/entry", { query: { key } }), gcTime: 0 });
   const [doing, setDoing] = useState<"editing" | "deleting">();
-  const remove = useMutation({
-    mutationFn: () => api("DELETE /store/entry", { query: { key } }),
-    onSuccess() {
-      toast.success("Deleted the key");
-      onClose();
-    },
-    onSettled() {
-      setDoing(undefined);
-      return refresh("GET /store");
-    },
-  });
+  async function remove(): Promise<void> {
+    await api("DELETE /store/entry", { query: { key } }).finally(() => refresh("GET /store"));
+    toast.success("Deleted the key");
+    onClose();
+  }
   return (
-    <Dialog open onOpenChange={onClose} onOpenAutoFocus={focusItself} title={key} className="md:max-w-2xl">
+    <Dialog onClose={onClose} onOpenAutoFocus={focusItself} title={key} className="md:max-w-2xl">
       <Loaded query={query} skeleton={<SkeletonRows rows={3} />}>
         {(entry) => (
           <>
@@ -48,15 +42,15 @@ export function EntryDialog({ entryKey: key, onClose }: { entryKey: string; onCl
               </Button>
             </div>
             {doing === "editing" && <EntryForm entry={entry} onClose={() => setDoing(undefined)} />}
-            <ConfirmDialog
-              open={doing === "deleting"}
-              onOpenChange={() => setDoing(undefined)}
-              title="Delete this key?"
-              description="If it was a claim, the next run to claim it will be the first again."
-              action="Delete key"
-              busy={remove.isPending}
-              onConfirm={remove.mutate}
-            />
+            {doing === "deleting" && (
+              <ConfirmDialog
+                onClose={() => setDoing(undefined)}
+                title="Delete this key?"
+                description="If it was a claim, the next run to claim it will be the first again."
+                action="Delete key"
+                onConfirm={remove}
+              />
+            )}
           </>
         )}
       </Loaded>

@@ -1,19 +1,10 @@
 import { type ReactNode, useState } from "react";
-import type { Value } from "../../engine/values.ts";
 import type { ApiResponse } from "../../protocol/client.ts";
 import { api, hasStatus, refresh } from "../lib/api.ts";
-import { FormDialog, TextField } from "../ui/form.tsx";
-import { Field, Textarea } from "../ui/input.tsx";
+import { readJson, showJson } from "../lib/json.ts";
+import { CodeField, FormDialog, TextField } from "../ui/form.tsx";
 
 type Entry = ApiResponse<"GET /store/entry">;
-
-function parsed(text: string): Value {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Error(`The value is not JSON. Put a text in double quotes. (${(error as Error).message})`);
-  }
-}
 
 /** Refuses to write over what a run has stored and this form has not shown. */
 async function checkUnchanged(key: string, shown: Entry | undefined): Promise<void> {
@@ -33,7 +24,7 @@ export function EntryForm({ entry, onClose }: { entry?: Entry; onClose(): void }
   const [shown] = useState(entry);
   async function save(field: (name: string) => string): Promise<void> {
     const key = shown?.key ?? field("key");
-    const value = parsed(field("value"));
+    const value = readJson(field("value"), "The value");
     await checkUnchanged(key, shown);
     const ttlSecs = shown?.expiresAt && Math.max(1, (shown.expiresAt - Date.now()) / 1000);
     await api("PUT /store/entry", { body: { key, value, ttlSecs } });
@@ -43,19 +34,13 @@ export function EntryForm({ entry, onClose }: { entry?: Entry; onClose(): void }
   return (
     <FormDialog title={shown ? "Edit the value" : "Add a key"} action="Save" onSubmit={save} onClose={onClose}>
       {!shown && <TextField label="Key" name="key" spellCheck={false} />}
-      <Field label="Value" hint={'As JSON, such as 42, "text" or {"plan": "pro"}.'}>
-        {(control) => (
-          <Textarea
-            {...control}
-            required
-            name="value"
-            rows={8}
-            spellCheck={false}
-            className="font-mono"
-            defaultValue={shown && JSON.stringify(shown.value, null, 2)}
-          />
-        )}
-      </Field>
+      <CodeField
+        label="Value"
+        hint={'As JSON, such as 42, "text" in double quotes or {"plan": "pro"}.'}
+        required
+        name="value"
+        defaultValue={shown && showJson(shown.value)}
+      />
     </FormDialog>
   );
 }

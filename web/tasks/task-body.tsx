@@ -1,10 +1,10 @@
-import { type UseQueryOptions, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/api/tasks.ts";
 import { useSession } from "../accounts/session.ts";
 import { api, apiQuery, hasStatus, queryClient, refresh } from "../lib/api.ts";
-import { StopDialog } from "../runs/stop-dialog.tsx";
+import StopDialog from "../runs/stop-dialog.tsx";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/states.tsx";
@@ -47,10 +47,7 @@ export function TaskBody({ task, withStop }: { task: Task; withStop?: boolean })
   const { operator } = useSession();
   const [asking, setAsking] = useState<"skip" | "stop" | "share">();
   const close = (): void => setAsking(undefined);
-  const skip = useMutation({
-    mutationFn: () => settle(id, api("POST /tasks/{id}/skip", { params })),
-    onSettled: close,
-  });
+
   if (outcome) return <ClosedTask fields={fields} outcome={outcome} />;
   return (
     <div className="grid grid-cols-1 gap-5">
@@ -79,16 +76,16 @@ export function TaskBody({ task, withStop }: { task: Task; withStop?: boolean })
           </Button>
         )}
       </div>
-      <ConfirmDialog
-        open={asking === "skip"}
-        onOpenChange={close}
-        title="Skip this question?"
-        description="The run goes on without an answer, and skips the steps that needed one."
-        action="Skip it"
-        variant="primary"
-        busy={skip.isPending}
-        onConfirm={skip.mutate}
-      />
+      {asking === "skip" && (
+        <ConfirmDialog
+          onClose={close}
+          title="Skip this question?"
+          description="The run goes on without an answer, and skips the steps that needed one."
+          action="Skip it"
+          variant="primary"
+          onConfirm={() => settle(id, api("POST /tasks/{id}/skip", { params }))}
+        />
+      )}
       {asking === "share" && <ShareDialog id={id} onClose={close} />}
       {asking === "stop" && <StopDialog run={task.run} onClose={close} />}
     </div>

@@ -40,12 +40,7 @@ export function StandingForms(): ReactNode {
         </Button>
       ))}
       {open && (
-        <Dialog
-          open
-          onOpenChange={() => setOpen(undefined)}
-          title={open.form.title}
-          description={open.form.description}
-        >
+        <Dialog onClose={() => setOpen(undefined)} title={open.form.title} description={open.form.description}>
           <TaskForm
             draftKey={`form ${open.program}/${open.node}`}
             fields={open.form.fields}

@@ -55,10 +55,11 @@ export function TriggerCard({ trigger }: { trigger: TriggerStatus }): ReactNode 
   const { program, node, type, source, state, reason, door, held } = trigger;
   const [dialog, setDialog] = useState<"off" | "test" | "drop">();
   const close = (): void => setDialog(undefined);
-  const activate = useMutation({
-    mutationFn: (held: "run" | "drop") => api("POST /triggers/activate", { body: { program, node, held } }),
-    onSuccess: () => refresh("GET /triggers", "GET /forms").then(close),
-  });
+  const turnOn = (held: "run" | "drop"): Promise<void> =>
+    api("POST /triggers/activate", { body: { program, node, held } }).then(() =>
+      refresh("GET /triggers", "GET /forms"),
+    );
+  const activate = useMutation({ mutationFn: turnOn });
   const Icon = ICONS[source ?? "topic"];
   const [label, tone] = STATES[state];
   const isOn = state !== "off";
@@ -112,15 +113,15 @@ export function TriggerCard({ trigger }: { trigger: TriggerStatus }): ReactNode 
       <Details trigger={trigger} onDrop={() => setDialog("drop")} />
       {dialog === "off" && <TurnOffDialog trigger={trigger} onClose={close} />}
       {dialog === "test" && <TestDialog trigger={trigger} onClose={close} />}
-      <ConfirmDialog
-        open={dialog === "drop"}
-        onOpenChange={close}
-        title={`Drop ${plural(held, "held event", "held events")}?`}
-        description="They will start no run, and cannot be brought back."
-        action="Drop and turn on"
-        busy={activate.isPending}
-        onConfirm={() => activate.mutate("drop")}
-      />
+      {dialog === "drop" && (
+        <ConfirmDialog
+          onClose={close}
+          title={`Drop ${plural(held, "held event", "held events")}?`}
+          description="They will start no run, and cannot be brought back."
+          action="Drop and turn on"
+          onConfirm={() => turnOn("drop")}
+        />
+      )}
     </Card>
   );
 }

@@ -1,11 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Door, TriggerStatus } from "../../protocol/triggers.ts";
 import { api, refresh } from "../lib/api.ts";
-import { Button } from "../ui/button.tsx";
-import { Dialog, DialogFooter } from "../ui/dialog.tsx";
-import { Field } from "../ui/input.tsx";
-import { Select } from "../ui/select.tsx";
+import { FormDialog, SelectField } from "../ui/form.tsx";
 
 interface Choices {
   door: Door;
@@ -31,37 +27,31 @@ export function TurnOffDialog({
   onClose(): void;
 }): ReactNode {
   const [choices, setChoices] = useState<Choices>({ door: "take", held: "keep", running: "wait" });
-  const deactivate = useMutation({
-    mutationFn: () => api("POST /triggers/deactivate", { body: { program, node, ...choices } }),
-    onSuccess: () => refresh("GET /triggers", "GET /forms").then(onClose),
-  });
+  async function turnOff(): Promise<void> {
+    await api("POST /triggers/deactivate", { body: { program, node, ...choices } });
+    await refresh("GET /triggers", "GET /forms");
+    onClose();
+  }
   const loses = choices.door === "refuse" || choices.held === "drop" || choices.running === "cancel";
   const callers = source === "route" ? " Callers who wait for an answer get 503." : "";
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
+    <FormDialog
       title={`Turn off ${node}?`}
       description={`It stays off through deploys, until someone turns it on.${callers}`}
+      action="Turn off"
+      variant={loses ? "danger" : "primary"}
+      onSubmit={turnOff}
+      onClose={onClose}
     >
       {QUESTIONS.map(([key, label, options]) => (
-        <Field key={key} label={label}>
-          {(control) => (
-            <Select
-              {...control}
-              options={Object.entries(options).map(([value, label]) => ({ value, label }))}
-              value={choices[key]}
-              onChange={(value) => setChoices({ ...choices, [key]: value })}
-            />
-          )}
-        </Field>
+        <SelectField
+          key={key}
+          label={label}
+          options={Object.entries(options).map(([value, label]) => ({ value, label }))}
+          value={choices[key]}
+          onChange={(value) => setChoices({ ...choices, [key]: value })}
+        />
       ))}
-      <DialogFooter>
-        <Button onClick={onClose}>Go back</Button>
-        <Button variant={loses ? "danger" : "primary"} busy={deactivate.isPending} onClick={() => deactivate.mutate()}>
-          Turn off
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { type ComponentProps, type ReactNode, useRef } from "react";
@@ -5,8 +6,7 @@ import { Button } from "./button.tsx";
 import { cn } from "./cn.ts";
 
 export interface DialogProps extends Omit<ComponentProps<typeof Primitive.Content>, "title"> {
-  open: boolean;
-  onOpenChange(open: boolean): void;
+  onClose(): void;
   title: ReactNode;
   description?: ReactNode;
   /** No heading, padding or close button: the title is only read aloud. */
@@ -16,12 +16,12 @@ export interface DialogProps extends Omit<ComponentProps<typeof Primitive.Conten
 /** A dialog that takes the place of another finds nothing focused, and gives the focus back where that one would. */
 let lastOpener: Element | null = null;
 
-/** A window over the page, and on a phone a sheet from its foot. The focus returns to where it was. */
+/** A window over the page, and on a phone a sheet from its foot, open for as long as it is drawn. */
 export function Dialog(props: DialogProps): ReactNode {
-  const { open, onOpenChange, title, description, bare, className, children, onOpenAutoFocus, ...rest } = props;
+  const { onClose, title, description, bare, className, children, onOpenAutoFocus, ...rest } = props;
   const opener = useRef<Element | null>(null);
   return (
-    <Primitive.Root open={open} onOpenChange={onOpenChange}>
+    <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-40 flex items-end justify-center bg-scrim motion-safe:animate-fade md:items-start md:p-6 md:pt-[12dvh]">
           <Primitive.Content
@@ -73,21 +73,26 @@ export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
   return <div className="mt-1 flex justify-end gap-2 max-md:*:flex-1">{children}</div>;
 }
 
-interface ConfirmProps extends Pick<DialogProps, "open" | "onOpenChange" | "title" | "description"> {
+export interface ConfirmProps extends Pick<DialogProps, "onClose" | "title" | "description"> {
   /** The words on the button that goes ahead. */
   action: string;
   variant?: "danger" | "primary";
-  busy?: boolean;
-  onConfirm(): void;
+  /** The dialog closes once this has settled, and a failure shows as a toast. */
+  onConfirm(): unknown;
 }
 
 /** Asks before something that cannot be undone. */
-export function ConfirmDialog({ action, variant = "danger", busy, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+export function ConfirmDialog({ action, variant = "danger", onConfirm, ...dialog }: ConfirmProps): ReactNode {
+  const confirm = useMutation({ mutationFn: async () => onConfirm() });
   return (
     <Dialog role="alertdialog" {...dialog}>
       <DialogFooter>
-        <Button onClick={() => dialog.onOpenChange(false)}>Go back</Button>
-        <Button variant={variant} busy={busy} onClick={() => onConfirm()}>
+        <Button onClick={dialog.onClose}>Go back</Button>
+        <Button
+          variant={variant}
+          busy={confirm.isPending}
+          onClick={() => confirm.mutate(undefined, { onSettled: () => dialog.onClose() })}
+        >
           {action}
         </Button>
       </DialogFooter>

@@ -4,7 +4,8 @@ import { messageOf } from "../lib/api.ts";
 import { Button } from "./button.tsx";
 import { cn } from "./cn.ts";
 import { Dialog, DialogFooter } from "./dialog.tsx";
-import { Field, FieldError, Input } from "./input.tsx";
+import { Field, FieldError, Input, Textarea } from "./input.tsx";
+import { Select, type SelectProps } from "./select.tsx";
 
 export interface FormProps {
   /** Gets a reader of the fields, by name. If it rejects, the form shows why and keeps what was typed. */
@@ -31,6 +32,11 @@ export function Form({ onSubmit, footer, className, children }: FormProps): Reac
         event.preventDefault();
         if (!send.isPending) send.mutate(event.currentTarget);
       }}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        event.currentTarget.requestSubmit();
+      }}
     >
       {children}
       {send.error && <FieldError>{messageOf(send.error)}</FieldError>}
@@ -39,14 +45,31 @@ export function Form({ onSubmit, footer, className, children }: FormProps): Reac
   );
 }
 
-export function TextField({
-  label,
-  hint,
-  ...input
-}: ComponentProps<"input"> & { label: string; hint?: ReactNode }): ReactNode {
+type Labelled<Props> = Props & { label: string; hint?: ReactNode };
+
+export function TextField({ label, hint, ...input }: Labelled<ComponentProps<"input">>): ReactNode {
   return (
     <Field label={label} hint={hint}>
       {(control) => <Input required autoComplete="off" {...control} {...input} />}
+    </Field>
+  );
+}
+
+export function SelectField({ label, hint, ...select }: Labelled<SelectProps>): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <Select {...control} {...select} />}
+    </Field>
+  );
+}
+
+/** For JSON, and other text that a machine reads. */
+export function CodeField({ label, hint, className, ...box }: Labelled<ComponentProps<"textarea">>): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <Textarea spellCheck={false} className={cn("font-mono text-xs", className)} {...control} {...box} />
+      )}
     </Field>
   );
 }
@@ -56,20 +79,28 @@ interface FormDialogProps extends Pick<FormProps, "onSubmit" | "children"> {
   description?: ReactNode;
   /** The words on the button that sends it. */
   action: string;
+  variant?: "danger" | "primary";
   onClose(): void;
 }
 
-export function FormDialog({ title, description, action, onClose, ...form }: FormDialogProps): ReactNode {
+export function FormDialog({
+  title,
+  description,
+  action,
+  variant = "primary",
+  onClose,
+  ...form
+}: FormDialogProps): ReactNode {
   const footer = (busy: boolean): ReactNode => (
     <DialogFooter>
       <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={busy}>
+      <Button type="submit" variant={variant} busy={busy}>
         {action}
       </Button>
     </DialogFooter>
   );
   return (
-    <Dialog open onOpenChange={onClose} title={title} description={description}>
+    <Dialog onClose={onClose} title={title} description={description}>
       <Form footer={footer} {...form} />
     </Dialog>
   );

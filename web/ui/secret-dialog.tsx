@@ -15,8 +15,7 @@ interface SecretDialogProps {
 export function SecretDialog({ noun, text, children, onClose }: SecretDialogProps): ReactNode {
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       onInteractOutside={(event) => event.preventDefault()}
       title={`Copy your ${noun} now`}
       description={<>It is shown only this once. {children}</>}

@@ -3,9 +3,9 @@ import type { ComponentProps, ReactNode } from "react";
 import { cn } from "./cn.ts";
 import { CONTROL } from "./input.tsx";
 
-interface SelectProps extends Omit<ComponentProps<"select">, "onChange"> {
+export interface SelectProps extends Omit<ComponentProps<"select">, "onChange"> {
   options: readonly { value: string; label: string }[];
-  onChange(value: string): void;
+  onChange?(value: string): void;
 }
 
 /** The browser's own select, which a phone shows as its picker. For choices with icons, use a `Menu`. */
@@ -14,7 +14,7 @@ export function Select({ options, onChange, className, ...props }: SelectProps):
     <div className={cn("relative flex items-center", className)}>
       <select
         className={cn(CONTROL, "h-8 cursor-pointer appearance-none truncate pr-8 max-md:h-10")}
-        onChange={(event) => onChange(event.target.value)}
+        onChange={(event) => onChange?.(event.target.value)}
         {...props}
       >
         {options.map(({ value, label }) => (

@@ -1,11 +1,11 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download, FolderOpen, History } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { apiUrl } from "../../protocol/client.ts";
 import { api, apiQuery, refresh } from "../lib/api.ts";
 import { formatBytes, plural } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy.tsx";
+import { Snippet } from "../ui/copy.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { SearchInput } from "../ui/input.tsx";
 import { Select } from "../ui/select.tsx";
@@ -27,15 +27,12 @@ export function Files({ workspace, head }: { workspace: string; head: string | n
     placeholderData: keepPreviousData,
   });
   const commit = picked ?? head;
-  const restore = useMutation({
-    mutationFn: (commit: string) => api("POST /workspaces/{id}/restore", { params, body: { commit } }),
-    async onSuccess({ head }) {
-      await refresh("GET /workspaces/{id}/commits");
-      pick(head ?? undefined);
-      toast.success("The files are restored.");
-    },
-    onSettled: () => setAsking(false),
-  });
+  async function restore(commit: string): Promise<void> {
+    const { head } = await api("POST /workspaces/{id}/restore", { params, body: { commit } });
+    await refresh("GET /workspaces/{id}/commits");
+    pick(head ?? undefined);
+    toast.success("The files are restored.");
+  }
   if (!commit) {
     return (
       <EmptyState icon={FolderOpen} title="No files yet">
@@ -71,16 +68,16 @@ export function Files({ workspace, head }: { workspace: string; head: string | n
         </Button>
       </div>
       <FileList workspace={workspace} commit={commit} />
-      <ConfirmDialog
-        open={asking}
-        onOpenChange={setAsking}
-        title={`Restore ${commit.slice(0, 7)}?`}
-        description="A new commit brings back these files. Later runs in this workspace go on from them, and no history is lost."
-        action="Restore"
-        variant="primary"
-        busy={restore.isPending}
-        onConfirm={() => restore.mutate(commit)}
-      />
+      {asking && (
+        <ConfirmDialog
+          onClose={() => setAsking(false)}
+          title={`Restore ${commit.slice(0, 7)}?`}
+          description="A new commit brings back these files. Later runs in this workspace go on from them, and no history is lost."
+          action="Restore"
+          variant="primary"
+          onConfirm={() => restore(commit)}
+        />
+      )}
     </>
   );
 }
@@ -134,14 +131,5 @@ function FileText({ workspace, commit, path }: { workspace: string; commit: stri
     ...apiQuery("GET /workspaces/{id}/file", { params: { id: workspace }, query: { commit, path } }),
     staleTime: Infinity,
   });
-  return (
-    <Loaded query={query}>
-      {({ text }) => (
-        <div className="flex items-start rounded-lg border bg-sunken p-1">
-          <pre className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap px-2 py-1.5 text-xs">{text}</pre>
-          <CopyButton text={text} label={`Copy ${path}`} />
-        </div>
-      )}
-    </Loaded>
-  );
+  return <Loaded query={query}>{({ text }) => <Snippet text={text} label={`Copy ${path}`} />}</Loaded>;
 }
