@@ -1,7 +1,7 @@
 // Keeps the badge current and tells of new tasks. The browser stops it between checks, so it remembers in storage.
 import type { Task } from "../../protocol/api/tasks.ts";
 import { account, openTasks } from "./account.ts";
-import { platform, stored } from "./platform.ts";
+import { logoUrl, platform, stored } from "./platform.ts";
 
 const { action, alarms, notifications, runtime, tabs } = platform;
 
@@ -41,7 +41,7 @@ async function check(): Promise<void> {
 
 function announce(tasks: Task[]): void {
   const notify = (id: string, title: string, message: string): void =>
-    void notifications.create(id, { type: "basic", iconUrl: runtime.getURL("icon-128.png"), title, message });
+    void notifications.create(id, { type: "basic", iconUrl: logoUrl(), title, message });
   if (tasks.length > MOST_NOTIFIED) {
     const titles = tasks.slice(0, MOST_NOTIFIED).map(({ title }) => title);
     notify(SEVERAL, `${tasks.length} new tasks`, titles.join("\n"));

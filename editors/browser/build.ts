@@ -31,7 +31,8 @@ const BROWSERS = {
   },
 };
 
-await buildPages(here(), [here("popup.html"), here("settings.html"), here("background.ts")], here("dist/chrome"));
+await buildPages(here(), [here("popup.html"), here("background.ts")], here("dist/chrome"));
+cpSync(here("dist/chrome/popup.html"), here("dist/chrome/settings.html"));
 rmSync(here("dist/firefox"), { recursive: true, force: true });
 cpSync(here("dist/chrome"), here("dist/firefox"), { recursive: true });
 for (const [browser, own] of Object.entries(BROWSERS)) {

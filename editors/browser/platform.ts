@@ -53,3 +53,5 @@ export function stored<T>(name: string): { get(): Promise<T | undefined>; set(va
 export function checkNow(): void {
   void platform.runtime.sendMessage("check");
 }
+
+export const logoUrl = (): string => platform.runtime.getURL("icon-128.png");

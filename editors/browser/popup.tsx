@@ -9,9 +9,9 @@ import { Paged } from "../../web/ui/more.tsx";
 import { SkeletonRows } from "../../web/ui/skeleton.tsx";
 import { EmptyState, Loaded, StaleBanner } from "../../web/ui/states.tsx";
 import { Time } from "../../web/ui/time.tsx";
-import { type Account, account, openTasks } from "./account.ts";
-import { LOGO, mount } from "./mount.tsx";
-import { checkNow, platform } from "./platform.ts";
+import { type Account, openTasks } from "./account.ts";
+
+import { checkNow, logoUrl, platform } from "./platform.ts";
 import { TaskView } from "./task-view.tsx";
 
 const REFRESH_MS = 3000;
@@ -24,7 +24,7 @@ Object.defineProperty(window, "sessionStorage", { value: localStorage });
 
 const openSettings = (): void => void platform.runtime.openOptionsPage();
 
-function Popup({ connected }: { connected: Account }): ReactNode {
+function Tasks({ connected }: { connected: Account }): ReactNode {
   const [shown, setShown] = useState(location.hash.slice(1) || localStorage.getItem(OPEN_TASK) || undefined);
   /** The list may lag a second behind an answer. */
   const [closed, setClosed] = useState<string[]>([]);
@@ -41,7 +41,7 @@ function Popup({ connected }: { connected: Account }): ReactNode {
         {shown ? (
           <IconButton icon={ArrowLeft} label="All tasks" onClick={() => setShown(undefined)} />
         ) : (
-          <img src={LOGO} alt="" className="mx-1 size-6" />
+          <img src={logoUrl()} alt="" className="mx-1 size-6" />
         )}
         <h1 className="font-semibold">Tasks</h1>
         <span className="mr-auto truncate text-faint">{new URL(connected.origin).host}</span>
@@ -104,25 +104,26 @@ function TaskList({ tasks, more, onOpen }: { tasks: Task[]; more: number; onOpen
   );
 }
 
-const connected = await account.get();
-mount(
-  <div className={`flex flex-col ${FRAME}`}>
-    {connected ? (
-      <Popup connected={connected} />
-    ) : (
-      <main className="flex flex-1">
-        <EmptyState
-          icon={Plug}
-          title="Connect to Weft"
-          action={
-            <Button variant="primary" onClick={openSettings}>
-              Connect
-            </Button>
-          }
-        >
-          Give your deployment's address and a token, and your open tasks appear here.
-        </EmptyState>
-      </main>
-    )}
-  </div>,
-);
+export function Popup({ connected }: { connected: Account | undefined }): ReactNode {
+  return (
+    <div className={`flex flex-col ${FRAME}`}>
+      {connected ? (
+        <Tasks connected={connected} />
+      ) : (
+        <main className="flex flex-1">
+          <EmptyState
+            icon={Plug}
+            title="Connect to Weft"
+            action={
+              <Button variant="primary" onClick={openSettings}>
+                Connect
+              </Button>
+            }
+          >
+            Give your deployment's address and a token, and your open tasks appear here.
+          </EmptyState>
+        </main>
+      )}
+    </div>
+  );
+}

@@ -1,13 +1,15 @@
 // A page of its own, since a popup closes as soon as someone goes to copy their token.
+
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "../../web/ui/button.tsx";
-import { Field, FieldError, Input } from "../../web/ui/input.tsx";
+import { TextField } from "../../web/ui/form.tsx";
+import { FieldError } from "../../web/ui/input.tsx";
 import { Notice } from "../../web/ui/states.tsx";
 import { type Account, account, openTasks, originOf } from "./account.ts";
-import { LOGO, mount } from "./mount.tsx";
-import { checkNow, platform } from "./platform.ts";
+
+import { checkNow, logoUrl, platform } from "./platform.ts";
 
 /** Firefox asks for a permission only while it is handling a click, so nothing is awaited before that. */
 async function connect(form: FormData): Promise<Account> {
@@ -30,7 +32,7 @@ async function disconnect(): Promise<undefined> {
   checkNow();
 }
 
-function Settings({ first }: { first: Account | undefined }): ReactNode {
+export function Settings({ connected: first }: { connected: Account | undefined }): ReactNode {
   const [connected, setConnected] = useState(first);
   const change = useMutation({
     mutationFn: (changing: Promise<Account | undefined>) => changing,
@@ -39,7 +41,8 @@ function Settings({ first }: { first: Account | undefined }): ReactNode {
   });
   return (
     <main className="mx-auto grid max-w-md grid-cols-1 gap-5 px-5 py-16">
-      <img src={LOGO} alt="" className="size-10" />
+      <title>Weft settings</title>
+      <img src={logoUrl()} alt="" className="size-10" />
       <div>
         <h1 className="font-semibold text-xl">Weft tasks</h1>
         <p className="text-muted">See, hear of and answer the questions that programs have for you.</p>
@@ -64,12 +67,18 @@ function Settings({ first }: { first: Account | undefined }): ReactNode {
           change.mutate(connect(new FormData(event.currentTarget)));
         }}
       >
-        <Field label="Address" hint="Your deployment's, or the one that weft dev prints.">
-          {(control) => <Input {...control} name="address" required defaultValue={connected?.origin} />}
-        </Field>
-        <Field label="Token" hint="Make one in the web app's settings, or with weft token mint.">
-          {(control) => <Input {...control} name="token" type="password" autoComplete="off" required />}
-        </Field>
+        <TextField
+          label="Address"
+          hint="Your deployment's, or the one that weft dev prints."
+          name="address"
+          defaultValue={connected?.origin}
+        />
+        <TextField
+          label="Token"
+          hint="Make one in the web app's settings, or with weft token mint."
+          name="token"
+          type="password"
+        />
         {change.error && <FieldError>{change.error.message}</FieldError>}
         <Button type="submit" size="lg" variant={connected ? "secondary" : "primary"} busy={change.isPending}>
           {connected ? "Change" : "Connect"}
@@ -78,5 +87,3 @@ function Settings({ first }: { first: Account | undefined }): ReactNode {
     </main>
   );
 }
-
-mount(<Settings first={await account.get()} />);

@@ -38,8 +38,7 @@ export function DoorForm({ action, ...form }: Omit<FormProps, "footer"> & { acti
   return <Form footer={footer} {...form} />;
 }
 
-export const TEXT_LINK = "rounded text-link underline decoration-current/30 underline-offset-2";
-export const TextLink = createLink((props: ComponentProps<"a">) => <a className={TEXT_LINK} {...props} />);
+export const TextLink = createLink((props: ComponentProps<"a">) => <a className="inline-link" {...props} />);
 
 export function EmailField({ fixed, ...input }: ComponentProps<"input"> & { fixed?: string }): ReactNode {
   return (

@@ -12,7 +12,6 @@ import {
   NewPasswordField,
   newAccount,
   PasswordField,
-  TEXT_LINK,
   TextLink,
 } from "./door.tsx";
 import { enterApp, SIGN_IN_PATH, sessionQuery } from "./session.ts";
@@ -72,7 +71,7 @@ function Invitation({ code, link, signedInAs }: LinkProps & { signedInAs?: strin
   }
 
   const other = (
-    <button type="button" className={TEXT_LINK} onClick={() => setWay(way === "sign-up" ? "sign-in" : "sign-up")}>
+    <button type="button" className="inline-link" onClick={() => setWay(way === "sign-up" ? "sign-in" : "sign-up")}>
       {way === "sign-up" ? "I already have an account" : "Make a new account"}
     </button>
   );

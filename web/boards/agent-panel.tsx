@@ -1,16 +1,16 @@
 import { Inbox, ListTodo, PlugZap, SendHorizontal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { AGENT, BOARD_LIMITS, hasEnded } from "../../protocol/board/records.ts";
-import { IS_APPLE } from "../lib/hooks.ts";
+import { useDraft } from "../lib/draft.ts";
 import { usePreference } from "../lib/preference.ts";
-import { useDraft } from "../tasks/draft.ts";
+import { withoutTicks } from "../lib/words.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
+import { IconButton } from "../ui/icon-button.tsx";
 import { Choice } from "../ui/input.tsx";
 import { Notice } from "../ui/states.tsx";
 import { type AgentRequest, askAgent, askFirst } from "./actions.ts";
 import { RunItem } from "./agent-run.tsx";
-import { ToolButton } from "./light-parts.tsx";
 import { Face } from "./marks.tsx";
 import { useBoard, useShared } from "./open-board.ts";
 import { useAgentStatus } from "./top-bar.tsx";
@@ -62,12 +62,12 @@ export function AgentPanel({ onClose }: { onClose(): void }): ReactNode {
             {waiting > 0 && ` · ${waiting} waiting`}
           </p>
         </div>
-        <ToolButton size="sm" icon={X} label="Close the agent panel" hotkey="a" onClick={onClose} />
+        <IconButton size="sm" icon={X} label="Close the agent panel" hotkey="a" onClick={onClose} />
       </header>
       <div className="grid shrink-0 grid-cols-1 gap-2 border-b px-3 pb-3">
         {setup && (
           <Notice tone="warning" icon={PlugZap} title="Connect a model">
-            {setup.replaceAll("`", "")}
+            {withoutTicks(setup)}
           </Notice>
         )}
         <fieldset disabled={!!setup} className="grid min-w-0 grid-cols-1 gap-2">
@@ -97,12 +97,12 @@ export function AgentPanel({ onClose }: { onClose(): void }): ReactNode {
                   {prompt.length}/{BOARD_LIMITS.prompt}
                 </span>
               )}
-              <ToolButton
+              <IconButton
                 size="sm"
                 variant="primary"
                 icon={SendHorizontal}
                 label="Send"
-                hotkey={`${IS_APPLE ? "⌘" : "Ctrl"}+Enter`}
+                hotkey="mod+enter"
                 disabled={!prompt.trim() || tooLong}
                 busy={sending === "ask"}
                 onClick={sendPrompt}

@@ -23,10 +23,10 @@ import { Lazy } from "../lib/lazy.tsx";
 import { runPath } from "../lib/paths.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
+import { IconButton } from "../ui/icon-button.tsx";
 import { Input } from "../ui/input.tsx";
 import { Duration } from "../ui/time.tsx";
 import { askAgent, edit } from "./actions.ts";
-import { ToolButton } from "./light-parts.tsx";
 import { useBoard, useShared } from "./open-board.ts";
 
 const loadMarkdown = () => import("./markdown.tsx");
@@ -163,7 +163,7 @@ function Step({ step }: { step: Activity }): ReactNode {
         {undoneBy && ` Undone by ${undoneBy.name}.`}
       </Link>
       {isUndoable(step) && (
-        <ToolButton
+        <IconButton
           size="sm"
           icon={Undo2}
           label="Undo this step"

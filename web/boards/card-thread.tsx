@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { newId } from "../../protocol/board/client.ts";
 import { type Activity, type Actor, AGENT, BOARD_LIMITS, type Card } from "../../protocol/board/records.ts";
 import { api, messageOf } from "../lib/api.ts";
-import { useDraft } from "../tasks/draft.ts";
+import { useDraft } from "../lib/draft.ts";
 import { Button } from "../ui/button.tsx";
 import { FieldError, Textarea } from "../ui/input.tsx";
 import { Kbd } from "../ui/kbd.tsx";

@@ -5,8 +5,8 @@ import { memo, type ReactNode, useCallback, useEffect, useMemo, useRef, useState
 import { type Card, COLUMN_NAMES, type Status } from "../../protocol/board/records.ts";
 import { formatCount } from "../lib/format.ts";
 import { cn } from "../ui/cn.ts";
+import { IconButton } from "../ui/icon-button.tsx";
 import { addCard } from "./actions.ts";
-import { ToolButton } from "./light-parts.tsx";
 import { StatusIcon } from "./marks.tsx";
 import { useBoard, useView } from "./open-board.ts";
 import { TILE, Tile } from "./tile.tsx";
@@ -94,7 +94,7 @@ export const Column = memo(function Column({ status, cards, filtered }: ColumnPr
         <StatusIcon status={status} decorative />
         <h2 className="font-semibold">{name}</h2>
         <span className="text-faint tabular-nums">{formatCount(cards.length)}</span>
-        <ToolButton
+        <IconButton
           size="sm"
           icon={Plus}
           label={`Add a card to ${name}`}

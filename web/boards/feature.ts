@@ -1,5 +1,6 @@
 import { Plus, SquareKanban, StickyNote } from "lucide-react";
 import { api, apiQuery, queryClient } from "../lib/api.ts";
+import { hasWords } from "../lib/words.ts";
 import type { Command, Feature } from "../shell/contract.ts";
 import { boardLink } from "./links.ts";
 
@@ -8,7 +9,7 @@ const access = "signed-in";
 async function findBoards(text: string): Promise<Command[]> {
   const { boards } = await queryClient.fetchQuery(apiQuery("GET /boards"));
   return boards
-    .filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()))
+    .filter(({ name }) => hasWords(text)(name))
     .slice(0, 8)
     .map(({ id, name, teamName }) => ({
       label: name,

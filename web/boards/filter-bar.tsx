@@ -1,14 +1,14 @@
 import { Calendar, ChevronDown, CircleUser, Trash2, X } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
-import { useHotkey, useSearchParams } from "../lib/hooks.ts";
+import type { ReactNode } from "react";
+import { useSearchParams } from "../lib/hooks.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
-import { SearchInput } from "../ui/input.tsx";
 import { Kbd } from "../ui/kbd.tsx";
+import { ListSearch } from "../ui/list-search.tsx";
 import { Toolbar } from "../ui/page.tsx";
 import { deleteCards } from "./actions.ts";
 import { FILTER_KEYS, type Filter } from "./filter.ts";
-import { LateMenu } from "./light-parts.tsx";
+import { LateMenu } from "./late-menu.tsx";
 import { type Property, useBoard, useShared, useView } from "./open-board.ts";
 import { type Option, OptionLabel, optionsOf, PROPERTIES } from "./properties.tsx";
 
@@ -28,12 +28,6 @@ export function FilterBar({ filter }: { filter: Filter }): ReactNode {
 function Filters({ filter }: { filter: Filter }): ReactNode {
   const [, setFilter] = useSearchParams<keyof Filter>();
   const people = useShared((state) => state.people);
-  const box = useRef<HTMLInputElement>(null);
-  useHotkey("/", () => box.current?.select());
-  // The address lags behind typing, so it sets the box only when something else has changed it.
-  useEffect(() => {
-    if (box.current && document.activeElement !== box.current) box.current.value = filter.q ?? "";
-  }, [filter.q]);
 
   const menu = (key: keyof Filter, name: string, options: Option[]): ReactNode => {
     const choices = options.map((option) => ({
@@ -63,15 +57,11 @@ function Filters({ filter }: { filter: Filter }): ReactNode {
   const me = { value: "me", name: "Me", mark: <CircleUser className="text-link" /> };
   return (
     <Toolbar className={BAR}>
-      <SearchInput
-        ref={box}
+      <ListSearch
         placeholder="Filter cards"
-        hotkey={filter.q ? undefined : "/"}
-        className="mr-1 w-52 shrink-0 max-md:w-40"
-        onChange={({ target }) => setFilter({ q: target.value })}
-        onKeyDown={({ key, currentTarget }) =>
-          (key === "Enter" || (key === "Escape" && !currentTarget.value)) && currentTarget.blur()
-        }
+        className="mr-1 w-40 shrink-0 md:w-52"
+        value={filter.q ?? ""}
+        onChange={(q) => setFilter({ q })}
       />
       {menu("assignee", "Assignee", [me, ...optionsOf("assigneeId", people)])}
       {menu("label", "Label", optionsOf("label", people).slice(0, -1))}

@@ -1,4 +1,5 @@
 import type { Card } from "../../protocol/board/records.ts";
+import { hasWords } from "../lib/words.ts";
 
 export const FILTER_KEYS = ["q", "assignee", "label", "priority", "due"] as const;
 
@@ -15,26 +16,20 @@ export function isOverdue({ due, status }: Card): boolean {
   return due !== null && status !== "done" && due < day();
 }
 
-const plain = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
 /** Undefined if it lets every card through. */
 export function cardTest(
   { q = "", assignee, label, priority, due }: Filter,
   you?: string,
 ): ((card: Card) => boolean) | undefined {
-  const words = plain(q).split(/\s+/).filter(Boolean);
-  if (!(words.length || assignee || label || priority || due)) return undefined;
+  if (!(q.trim() || assignee || label || priority || due)) return undefined;
   const owner = assignee === "me" ? you : assignee === "none" ? null : assignee;
+  const holds = hasWords(q);
   const weekEnd = day(7);
   return (card) => {
     if ((assignee && card.assigneeId !== owner) || (label && card.label !== label)) return false;
     if (priority && card.priority !== priority) return false;
-    if (
-      due &&
-      !(due === "overdue" ? isOverdue(card) : card.due !== null && card.due <= weekEnd && card.status !== "done")
-    )
-      return false;
-    const text = words.length ? plain(`${card.ref} ${card.title}`) : "";
-    return words.every((word) => text.includes(word));
+    if (due === "overdue" && !isOverdue(card)) return false;
+    if (due === "week" && (card.due === null || card.due > weekEnd || card.status === "done")) return false;
+    return holds(card.ref, card.title);
   };
 }

@@ -1,11 +1,11 @@
-import { useEffect, useEffectEvent } from "react";
 import { flushSync } from "react-dom";
 import { STATUSES } from "../../protocol/board/records.ts";
-import { isTyping } from "../lib/hooks.ts";
+import { isTyping, useKeyDown } from "../lib/keys.ts";
 import { deleteCards, setOn, undo } from "./actions.ts";
 import type { Mover } from "./mover.ts";
 import { type Columns, dropAt, locate } from "./moving.ts";
 import type { OpenBoard, Property } from "./open-board.ts";
+import { PROPERTIES } from "./properties.tsx";
 
 const STEPS: Record<string, [across: number, down: number]> = {
   ArrowLeft: [-1, 0],
@@ -18,9 +18,7 @@ const STEPS: Record<string, [across: number, down: number]> = {
   End: [0, Infinity],
 };
 
-const PICKERS: Record<string, Property> = { s: "status", p: "priority", l: "label", o: "assigneeId" };
-
-export const tileOf = (id: string): HTMLElement | null => document.querySelector(`[data-card="${id}"]`);
+const tileOf = (id: string): HTMLElement | null => document.querySelector(`[data-card="${id}"]`);
 
 export function toggleSelected({ view }: OpenBoard, id: string): void {
   view.set({ selected: view.state.selected.symmetricDifference(new Set([id])) });
@@ -61,7 +59,7 @@ export function useCardKeys(board: OpenBoard, shown: Columns, mover: Mover): voi
     const onCard = target instanceof HTMLElement && target.dataset.card !== undefined;
     const onPage = target === document.body || (target as Element).tagName === "MAIN";
     const move = STEPS[key];
-    const property = PICKERS[key];
+    const property = (Object.keys(PROPERTIES) as Property[]).find((each) => PROPERTIES[each].hotkey === key);
     const cards = (selected.size > 0 ? [...selected] : onCard && cursor ? [cursor] : []).filter((id) =>
       client.getState().cards.has(id),
     );
@@ -85,7 +83,7 @@ export function useCardKeys(board: OpenBoard, shown: Columns, mover: Mover): voi
     return true;
   }
 
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  useKeyDown((event) => {
     if (event.defaultPrevented || event.altKey || isTyping(event)) return;
     if (!event.metaKey && !event.ctrlKey) {
       if (press(event)) event.preventDefault();
@@ -94,8 +92,4 @@ export function useCardKeys(board: OpenBoard, shown: Columns, mover: Mover): voi
       undo(board);
     }
   });
-  useEffect(() => {
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
 }

@@ -3,12 +3,7 @@ import Renderer, { type Components } from "react-markdown";
 import gfm from "remark-gfm";
 
 const link = (href: string | undefined, children: ReactNode): ReactNode => (
-  <a
-    href={href}
-    target="_blank"
-    rel="noreferrer"
-    className="text-link underline decoration-current/30 underline-offset-2"
-  >
+  <a href={href} target="_blank" rel="noreferrer" className="inline-link">
     {children}
   </a>
 );

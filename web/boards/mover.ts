@@ -1,4 +1,3 @@
-import type { Card } from "../../protocol/board/records.ts";
 import { edit } from "./actions.ts";
 import { type Columns, describePlace, dropAt, locate, withDrop } from "./moving.ts";
 import type { Drop, OpenBoard } from "./open-board.ts";
@@ -13,7 +12,7 @@ export interface Mover {
 /** Moves a card among the columns that the filter shows. The pointer and the keyboard both go through it. */
 export function moverOf(board: OpenBoard, columns: Columns): Mover {
   const { view, client } = board;
-  const titleOf = (id: string): string => (client.getState().cards.get(id) as Card | undefined)?.title ?? "the card";
+  const titleOf = (id: string): string => client.getState().cards.get(id)?.title ?? "the card";
   const homeOf = (id: string): Drop | undefined => {
     const at = locate(columns, id);
     return at && dropAt(columns, id, at.status, at.index);

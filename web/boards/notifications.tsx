@@ -4,8 +4,9 @@ import { AtSign, Bell, CheckCheck, MessageCircleQuestion, Sparkles, UserCheck } 
 import type { ReactNode } from "react";
 import { api, apiQuery, refresh } from "../lib/api.ts";
 import { cn } from "../ui/cn.ts";
+import { IconButton } from "../ui/icon-button.tsx";
 import { Time } from "../ui/time.tsx";
-import { LateMenu, ToolButton } from "./light-parts.tsx";
+import { LateMenu } from "./late-menu.tsx";
 import { boardLink } from "./links.ts";
 
 const ICONS = { mention: AtSign, assignment: UserCheck, approval: MessageCircleQuestion, run: Sparkles };
@@ -22,20 +23,19 @@ export default function Notifications(): ReactNode {
     onSettled: () => refresh("GET /notifications"),
   });
   const bell = (
-    <ToolButton
+    <IconButton
       icon={Bell}
       label={unread ? `Notifications, ${unread} unread` : "Notifications"}
       className="relative"
       onPointerEnter={() => refresh("GET /notifications")}
     >
       {unread > 0 && <span className="absolute top-1.5 right-1.5 size-2 rounded-full bg-accent ring-2 ring-surface" />}
-    </ToolButton>
+    </IconButton>
   );
   return (
     <LateMenu align="end" trigger={bell} className="w-88">
       {({ MenuItem, MenuLabel, MenuSeparator }) => (
         <>
-          {" "}
           <MenuLabel>
             {notifications.length ? "Notifications" : "Mentions, assignments and finished runs show here."}
           </MenuLabel>

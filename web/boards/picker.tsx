@@ -1,7 +1,7 @@
-import { Command } from "cmdk";
 import { type ReactNode, useState } from "react";
 import { plural } from "../lib/format.ts";
-import { Dialog } from "../ui/dialog.tsx";
+import { hasWords } from "../lib/words.ts";
+import { SearchDialog } from "../ui/search-dialog.tsx";
 import { setOn } from "./actions.ts";
 import { type Property, useBoard, useShared } from "./open-board.ts";
 import { type Option, OptionLabel, optionsOf, PROPERTIES } from "./properties.tsx";
@@ -18,41 +18,24 @@ interface PickerProps {
 /** Chooses by typing. */
 export function Picker({ title, options, onPick, onClose }: PickerProps): ReactNode {
   const [typed, setTyped] = useState("");
-  const words = typed.toLowerCase().split(/\s+/);
-  const shown = options
-    .filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)))
-    .slice(0, MOST_SHOWN);
+  const holds = hasWords(typed);
+  const found = options
+    .filter(({ name }) => holds(name))
+    .slice(0, MOST_SHOWN)
+    .map((option) => ({
+      id: `${option.value}`,
+      row: <OptionLabel option={option} />,
+      pick: () => onPick(option.value),
+    }));
   return (
-    <Dialog bare onClose={onClose} title={title} className="overflow-hidden">
-      <Command label={title} loop shouldFilter={false} vimBindings={false} className="flex min-h-0 flex-col">
-        <Command.Input
-          value={typed}
-          onValueChange={setTyped}
-          placeholder={`${title}…`}
-          className="h-12 shrink-0 border-b px-4 text-lg outline-none placeholder:text-faint"
-        />
-        <Command.List className="max-h-80 overflow-y-auto p-1.5">
-          {shown.map((option) => (
-            <Command.Item
-              key={option.value}
-              value={`${option.value}`}
-              onSelect={() => {
-                onClose();
-                onPick(option.value);
-              }}
-              className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 aria-selected:bg-active max-md:h-11"
-            >
-              <OptionLabel option={option} />
-            </Command.Item>
-          ))}
-        </Command.List>
-        {shown.length === 0 && (
-          <p role="status" className="pt-4 pb-7 text-center text-muted">
-            Nothing matches that.
-          </p>
-        )}
-      </Command>
-    </Dialog>
+    <SearchDialog
+      title={title}
+      typed={typed}
+      onType={setTyped}
+      found={found}
+      className="max-md:h-auto md:max-w-md"
+      onClose={onClose}
+    />
   );
 }
 

@@ -20,8 +20,9 @@ import { apiQuery, refresh } from "../lib/api.ts";
 import { formatCount } from "../lib/format.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
+import { IconButton } from "../ui/icon-button.tsx";
 import { PageHeader } from "../ui/page.tsx";
-import { LateMenu, ToolButton } from "./light-parts.tsx";
+import { LateMenu } from "./late-menu.tsx";
 import { boardLink } from "./links.ts";
 import { Face } from "./marks.tsx";
 import Notifications from "./notifications.tsx";
@@ -52,7 +53,7 @@ function Switcher(): ReactNode {
     <LateMenu
       className="w-64"
       trigger={
-        <ToolButton
+        <IconButton
           size="sm"
           icon={ChevronDown}
           label="Switch board"
@@ -63,7 +64,6 @@ function Switcher(): ReactNode {
     >
       {({ MenuItem, MenuSeparator }) => (
         <>
-          {" "}
           {boards.map(({ id, name, cards }) => (
             <MenuItem
               key={id}
@@ -156,10 +156,9 @@ function BoardMenu(): ReactNode {
     Object.assign(document.createElement("a"), { href, download: "" }).click();
   };
   return (
-    <LateMenu align="end" trigger={<ToolButton icon={Ellipsis} label="Board menu" />}>
+    <LateMenu align="end" trigger={<IconButton icon={Ellipsis} label="Board menu" />}>
       {({ MenuItem, MenuSeparator }) => (
         <>
-          {" "}
           <MenuItem icon={Pencil} onSelect={show("edit")}>
             Rename or describe
           </MenuItem>

@@ -77,7 +77,7 @@ function SlotRow({ slot, overview }: { slot: SlotInfo; overview: Overview }): Re
         </div>
         <p className="wrap-anywhere mt-0.5 text-faint text-xs">
           {type} in{" "}
-          <Link to={programPath(program)} className="rounded underline hover:text-ink">
+          <Link to={programPath(program)} className="inline-link">
             {program}
           </Link>
         </p>

@@ -8,7 +8,7 @@ import type { Moves, Positions } from "../../protocol/layout.ts";
 import { mayFit } from "../graph/box.tsx";
 import { Canvas, type CanvasProps, type Drop, FLOATING_BAR } from "../graph/canvas.tsx";
 import { type Link, type Pin, wiresOf } from "../graph/drawing.ts";
-import { useHotkey } from "../lib/hooks.ts";
+import { useHotkey } from "../lib/keys.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
 import { IconButton } from "../ui/icon-button.tsx";

@@ -8,6 +8,7 @@ import type { InputDeclaration } from "../../engine/declaration.ts";
 import type { Member, Wire } from "../../engine/plan.ts";
 import { isDataType, type Type } from "../../engine/types.ts";
 import type { Value } from "../../engine/values.ts";
+import { withoutTicks } from "../lib/words.ts";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Select } from "../ui/select.tsx";
@@ -96,7 +97,7 @@ export function InputRow({ to, input, label = to.port, wire, onEdit }: InputRowP
       ) : (
         <p className="text-faint text-xs">Not wired.</p>
       )}
-      {input.doc && <p className="wrap-anywhere text-faint text-xs">{input.doc.replaceAll("`", "")}</p>}
+      {input.doc && <p className="wrap-anywhere text-faint text-xs">{withoutTicks(input.doc)}</p>}
     </div>
   );
 }

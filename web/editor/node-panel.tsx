@@ -9,6 +9,7 @@ import { holds, type Type } from "../../engine/types.ts";
 import { own } from "../../engine/values.ts";
 import { gatePort } from "../graph/drawing.ts";
 import { KindIcon, kindOfMember } from "../graph/looks.tsx";
+import { withoutTicks } from "../lib/words.ts";
 import { PanelBody, PanelSection } from "../runs/panel.tsx";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
@@ -118,7 +119,7 @@ export function NodePanel({ member, children }: { member: Member; children?: Rea
 
   return (
     <PanelBody>
-      {doc && <p className="wrap-anywhere text-muted text-xs">{doc.replaceAll("`", "")}</p>}
+      {doc && <p className="wrap-anywhere text-muted text-xs">{withoutTicks(doc)}</p>}
       {editable &&
         faultsOf(analysis).map(
           (fault) =>

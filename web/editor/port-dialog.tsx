@@ -4,6 +4,7 @@ import { reanalyze } from "../../compiler/service/analysis.ts";
 import type { Side } from "../../compiler/service/symbols.ts";
 import { textOf } from "../../compiler/source.ts";
 import type { Member } from "../../engine/plan.ts";
+import { withoutTicks } from "../lib/words.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog, DialogFooter } from "../ui/dialog.tsx";
 import { TextField } from "../ui/form.tsx";
@@ -102,7 +103,7 @@ export function PortDialog({
             Optional
           </Choice>
         )}
-        {refusal && <FieldError>{`${refusal.message} ${refusal.hint}`.replaceAll("`", "")}</FieldError>}
+        {refusal && <FieldError>{withoutTicks(`${refusal.message} ${refusal.hint}`)}</FieldError>}
         <DialogFooter>
           {old && isOwn && (
             <Button

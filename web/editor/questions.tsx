@@ -1,4 +1,5 @@
 // What the picker offers: node types to add, inputs to wire to, and outputs to wire from.
+
 import { Diamond, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { type End, type Source, scopeOf, setPort, wire } from "../../compiler/edits/index.ts";
@@ -10,6 +11,7 @@ import type { Type } from "../../engine/types.ts";
 import { own } from "../../engine/values.ts";
 import { mayFit } from "../graph/box.tsx";
 import { KindIcon, kindOfMember, titleOf } from "../graph/looks.tsx";
+import { withoutTicks } from "../lib/words.ts";
 import { portColor } from "../ui/port-color.ts";
 import { adding, newInputName, type Workbench } from "./gestures.ts";
 import type { Option, Question } from "./picker.tsx";
@@ -50,7 +52,7 @@ export function typeOptions({ analysis, act }: Workbench, scope: string | undefi
     .toSorted((a, b) => order(a) - order(b))
     .map(({ name, doc, role, package: pack }) => ({
       label: name,
-      detail: doc.replaceAll("`", ""),
+      detail: withoutTicks(doc),
       group: role === "trigger" ? "Triggers" : pack ? (own(HEADINGS, pack) ?? pack) : "This project",
       icon: <KindIcon kind={{ type: name, package: pack, role }} />,
     }));

@@ -18,9 +18,10 @@ import type { RunRequest } from "../../protocol/api/pieces.ts";
 import { FLOATING_BAR } from "../graph/canvas.tsx";
 import { titleOf } from "../graph/looks.tsx";
 import { api, apiQuery } from "../lib/api.ts";
-import { useHotkey } from "../lib/hooks.ts";
+import { useHotkey } from "../lib/keys.ts";
 import { preference, usePreference } from "../lib/preference.ts";
 import { sampleOf } from "../lib/sample.ts";
+import { withoutTicks } from "../lib/words.ts";
 import { needsTrigger } from "../programs/start-run.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
@@ -47,7 +48,7 @@ async function requireServed({ store }: Editing): Promise<void> {
   const { unsaved, saved } = store.state();
   const [error] = saved.errors;
   if (unsaved) throw new Error("Your changes are not saved yet, so they cannot be run.");
-  if (error) throw new Error(`Fix ${error.file}, line ${error.line} first: ${error.message.replaceAll("`", "")}`);
+  if (error) throw new Error(`Fix ${error.file}, line ${error.line} first: ${withoutTicks(error.message)}`);
 }
 
 /** The ways to run the program or a piece of it, and to keep or compare what a run gave. */
@@ -115,7 +116,7 @@ export function RunBar({ program, plan, selected, editing, shown }: RunBarProps)
       chosen.find((member) => triggers.includes(member)),
     );
   };
-  useHotkey("mod+enter", () => asked || dialog || run());
+  useHotkey("mod+enter", run);
   const isDone = shown.picture?.view.status === "completed";
   if (plan.members.length === 0) return null;
 

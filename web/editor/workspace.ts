@@ -31,7 +31,7 @@ async function openWorkspace(): Promise<Workspace | null> {
 
 /** Null on a deployment. */
 export function useWorkspace(): UseQueryResult<Workspace | null> {
-  return useQuery({ queryKey: ["workspace"], queryFn: openWorkspace, staleTime: Infinity, gcTime: Infinity });
+  return useQuery({ queryKey: ["workspace"], queryFn: openWorkspace, staleTime: "static", gcTime: Infinity });
 }
 
 export interface Editing {

@@ -64,7 +64,7 @@ export function FileDialog({ fileKey: key, onClose }: { fileKey: string; onClose
               </Fact>
               <Fact name="Belongs to">
                 {run ? (
-                  <Link to={runPath(run)} className="rounded text-link underline">
+                  <Link to={runPath(run)} className="inline-link">
                     Run {shortId(run)}
                   </Link>
                 ) : scope === "asset" ? (

@@ -23,7 +23,7 @@ const ICONS: Record<string, LucideIcon> = { image: FileImage, audio: FileAudio, 
 
 function kindOf(mimeType: string): string {
   const family = mimeType.replace(/\/.*/, "");
-  return family in ICONS ? family : TEXT_TYPE.test(mimeType) ? "text" : "other";
+  return Object.hasOwn(ICONS, family) ? family : TEXT_TYPE.test(mimeType) ? "text" : "other";
 }
 
 export const iconOf = (mimeType: string): LucideIcon => ICONS[kindOf(mimeType)] ?? File;

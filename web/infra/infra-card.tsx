@@ -6,7 +6,7 @@ import { api, apiQuery, refresh } from "../lib/api.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog, Dialog } from "../ui/dialog.tsx";
-import { Card } from "../ui/page.tsx";
+import { NodeCard } from "../ui/node-card.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { LivePanel, type Place } from "./live-panel.tsx";
 import { isChanging } from "./use-infra.ts";
@@ -43,48 +43,44 @@ export function InfraCard({ infra }: { infra: InfraStatus }): ReactNode {
   const doing = (verb: Verb) => ({ busy: act.isPending && act.variables === verb, onClick: () => act.mutate(verb) });
   const [label, tone] = state === "running" && !ready ? ["Not ready", "warning" as const] : STATES[state];
   const isDown = state === "not_started" || state === "stopped" || state === "failed";
-  const note = noteOn(infra);
+
+  const badge = (
+    <Badge role="status" tone={tone}>
+      {isChanging(infra) && <LoaderCircle className="motion-safe:animate-spin" />}
+      {label}
+    </Badge>
+  );
+  const actions = (
+    <>
+      {isDown && drift !== "removed" && (
+        <Button size="sm" variant="primary" icon={Play} {...doing("start")}>
+          Start
+        </Button>
+      )}
+      {drift === "changed" && (
+        <Button size="sm" variant="primary" icon={ArrowUp} {...doing("upgrade")}>
+          Upgrade
+        </Button>
+      )}
+      {!isDown && (
+        <Button size="sm" icon={Square} {...doing("stop")}>
+          Stop
+        </Button>
+      )}
+      {state !== "not_started" && (
+        <>
+          <Button size="sm" icon={ScrollText} onClick={() => setDialog("logs")}>
+            Logs
+          </Button>
+          <Button size="sm" icon={Trash2} onClick={() => setDialog("terminate")}>
+            Terminate
+          </Button>
+        </>
+      )}
+    </>
+  );
   return (
-    <Card role="group" aria-label={node} className="grid grid-cols-1 gap-3 p-4">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <div className="flex min-w-48 flex-1 items-center gap-2">
-          <Server className="size-4 shrink-0 text-muted" />
-          <span className="truncate font-semibold">{node}</span>
-          <span className="truncate text-faint">{type}</span>
-          <Badge role="status" tone={tone}>
-            {isChanging(infra) && <LoaderCircle className="motion-safe:animate-spin" />}
-            {label}
-          </Badge>
-        </div>
-        <div className="flex flex-wrap gap-2">
-          {isDown && drift !== "removed" && (
-            <Button size="sm" variant="primary" icon={Play} {...doing("start")}>
-              Start
-            </Button>
-          )}
-          {drift === "changed" && (
-            <Button size="sm" variant="primary" icon={ArrowUp} {...doing("upgrade")}>
-              Upgrade
-            </Button>
-          )}
-          {!isDown && (
-            <Button size="sm" icon={Square} {...doing("stop")}>
-              Stop
-            </Button>
-          )}
-          {state !== "not_started" && (
-            <>
-              <Button size="sm" icon={ScrollText} onClick={() => setDialog("logs")}>
-                Logs
-              </Button>
-              <Button size="sm" icon={Trash2} onClick={() => setDialog("terminate")}>
-                Terminate
-              </Button>
-            </>
-          )}
-        </div>
-      </div>
-      {note && <p className="wrap-anywhere whitespace-pre-wrap rounded-lg bg-sunken px-3 py-2 text-muted">{note}</p>}
+    <NodeCard icon={Server} node={node} type={type} badge={badge} actions={actions} note={noteOn(infra)}>
       {hasPanel && ready && <LivePanel place={place} />}
       {dialog === "logs" && (
         <Dialog onClose={close} title={`Logs of ${node}`} className="md:max-w-3xl">
@@ -102,7 +98,7 @@ export function InfraCard({ infra }: { infra: InfraStatus }): ReactNode {
           onConfirm={() => api("POST /infra/terminate", { body: { ...place, confirm: true } }).finally(onSettled)}
         />
       )}
-    </Card>
+    </NodeCard>
   );
 }
 

@@ -63,7 +63,7 @@ function Data({ item: { type, label, data } }: { item: LiveItem }): ReactNode {
   // The page's policy loads nothing from other origins.
   if (type === "image" && /^https?:\/\//.test(text)) {
     return (
-      <a href={text} target="_blank" rel="noreferrer" className="text-link underline">
+      <a href={text} target="_blank" rel="noreferrer" className="inline-link">
         Open the image
       </a>
     );

@@ -1,5 +1,5 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { useCallback, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 
 export function useMediaQuery(query: string): boolean {
   const subscribe = useCallback(
@@ -53,28 +53,4 @@ export function useSearchParams<Key extends string>(): [
     [navigate],
   );
   return [useSearch({ strict: false }), update];
-}
-
-export const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
-
-/** Whether a plain key press is meant for a field, a menu or a dialog rather than for the page. */
-export function isTyping({ target }: KeyboardEvent): boolean {
-  const owners = "input:not([type=radio],[type=checkbox],[type=range]), textarea, select, [contenteditable=true]";
-  const layers = "[role=menu], [role=listbox], [role=combobox], [role=dialog], [role=alertdialog], [popover]";
-  return target instanceof Element && target.closest(`${owners}, ${layers}`) !== null;
-}
-
-/** Runs on a key such as `/`, which is ignored while typing, or `mod+k` (Cmd or Ctrl), which is not. */
-export function useHotkey(hotkey: string, run: (event: KeyboardEvent) => void): void {
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
-    const modified = event.metaKey || event.ctrlKey;
-    if (event.defaultPrevented || event.altKey || (!modified && isTyping(event))) return;
-    if (`${modified ? "mod+" : ""}${event.key}`.toLowerCase() !== hotkey.toLowerCase()) return;
-    event.preventDefault();
-    run(event);
-  });
-  useEffect(() => {
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
 }

@@ -1,12 +1,13 @@
 import { Webhook, Workflow } from "lucide-react";
 import { apiQuery, queryClient } from "../lib/api.ts";
 import { programPath } from "../lib/paths.ts";
+import { hasWords } from "../lib/words.ts";
 import type { Command, Feature } from "../shell/contract.ts";
 
 async function findPrograms(text: string): Promise<Command[]> {
   const { programs } = await queryClient.fetchQuery(apiQuery("GET /programs"));
   return programs
-    .filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()))
+    .filter(({ name }) => hasWords(text)(name))
     .slice(0, 8)
     .map(({ name }) => ({
       label: name,

@@ -25,5 +25,3 @@ export function PanelSection({
     </section>
   );
 }
-
-export const TEXT_LINK = "rounded text-left text-link hover:underline";

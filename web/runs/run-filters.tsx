@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { CalendarDays, CircleDot, type LucideIcon, Tag, Workflow, X } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import type { ReactNode } from "react";
 import type { RunStatus } from "../../engine/trace.ts";
 import { apiQuery } from "../lib/api.ts";
 import { DAY, HOUR } from "../lib/format.ts";
-import { useHotkey, useSearchParams } from "../lib/hooks.ts";
+import { useSearchParams } from "../lib/hooks.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
-import { SearchInput } from "../ui/input.tsx";
+import { ListSearch } from "../ui/list-search.tsx";
 import { Menu, MenuCheckItem, MenuChoices } from "../ui/menu.tsx";
 import { Toolbar } from "../ui/page.tsx";
 import { STATUSES } from "../ui/status.tsx";
@@ -33,7 +33,12 @@ export function RunFilters({ withProgram }: { withProgram: boolean }): ReactNode
     setParams({ status: RUN_STATUSES.filter((other) => (other === status ? on : chosen.includes(other))).join(",") });
   return (
     <Toolbar>
-      <Search search={search} onSearch={(search) => setParams({ search })} />
+      <ListSearch
+        patient
+        placeholder="Search by id, tag or error"
+        value={search}
+        onChange={(typed) => setParams({ search: typed.trim() })}
+      />
       <Filter icon={CircleDot} name="Status" value={chosen.map((status) => STATUSES[status].label).join(", ")}>
         {RUN_STATUSES.map((status) => {
           const { icon: Icon, color, label } = STATUSES[status];
@@ -109,34 +114,4 @@ function Filter({
     </Button>
   );
   return <Menu trigger={trigger}>{children}</Menu>;
-}
-
-const TYPING_MS = 200;
-
-function Search({ search, onSearch }: { search: string; onSearch(search: string): void }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  const timer = useRef(0);
-  // What is being typed runs ahead of the address, which rules again once the box is left.
-  const [typed, setTyped] = useState<string>();
-  useHotkey("/", () => input.current?.focus());
-  return (
-    <SearchInput
-      ref={input}
-      hotkey="/"
-      placeholder="Search by id, tag or error"
-      maxLength={200}
-      className="w-full md:w-64 md:[&>input]:h-7"
-      value={typed ?? search}
-      onChange={({ target: { value } }) => {
-        setTyped(value);
-        clearTimeout(timer.current);
-        timer.current = setTimeout(() => onSearch(value.trim()), TYPING_MS);
-      }}
-      onBlur={() => {
-        clearTimeout(timer.current);
-        if (typed !== undefined && typed.trim() !== search) onSearch(typed.trim());
-        setTyped(undefined);
-      }}
-    />
-  );
 }

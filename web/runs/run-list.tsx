@@ -1,12 +1,12 @@
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Activity, ListFilter } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../lib/api.ts";
 import { useIsPhone, useSearchParams } from "../lib/hooks.ts";
+import { usePages } from "../lib/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState, Loaded, StaleBanner } from "../ui/states.tsx";
-import { VirtualList } from "../ui/virtual-list.tsx";
+import { RULED, VirtualList } from "../ui/virtual-list.tsx";
 import { type FilterKey, NO_FILTERS, PERIODS, RunFilters } from "./run-filters.tsx";
 import { RunRow } from "./run-row.tsx";
 
@@ -19,17 +19,18 @@ export function RunList({ program }: { program?: string }): ReactNode {
   const { status, search, tag, period } = params;
   const filter = { status, search, tag, program: program ?? params.program };
   const isPhone = useIsPhone();
-  const query = useInfiniteQuery({
+  const query = usePages({
     queryKey: ["GET /runs", filter, period],
-    initialPageParam: undefined as string | undefined,
-    queryFn({ pageParam: cursor, signal }) {
+    async read(cursor, signal) {
       const span = PERIODS.find(({ value }) => value === period)?.ms;
-      return api("GET /runs", { query: { ...filter, since: span && Date.now() - span, limit: PAGE, cursor }, signal });
+      const { runs, next } = await api("GET /runs", {
+        query: { ...filter, since: span && Date.now() - span, limit: PAGE, cursor },
+        signal,
+      });
+      return { items: runs, next };
     },
-    getNextPageParam: ({ next }) => next,
-    placeholderData: keepPreviousData,
-    // Each refresh reads every page again, and a search may read the whole index.
-    refetchInterval: ({ state }) => POLL_MS * (state.data?.pages.length ?? 1) * (search || tag ? 15 : 1),
+    // A search may read the whole index.
+    pollMs: POLL_MS * (search || tag ? 15 : 1),
   });
   const filtered = Boolean(status || search || tag || period || params.program);
   const empty = filtered ? (
@@ -60,8 +61,7 @@ export function RunList({ program }: { program?: string }): ReactNode {
       <RunFilters withProgram={!program} />
       <StaleBanner query={query} />
       <Loaded query={query}>
-        {({ pages }) => {
-          const runs = pages.flatMap((page) => page.runs);
+        {(runs) => {
           if (runs.length === 0) return empty;
           return (
             <>
@@ -81,9 +81,9 @@ export function RunList({ program }: { program?: string }): ReactNode {
                 items={runs}
                 keyOf={({ id }) => id}
                 rowHeight={isPhone ? 60 : 44}
-                onEnd={() => query.hasNextPage && !query.isFetchingNextPage && query.fetchNextPage()}
+                onEnd={query.more}
               >
-                {(run, tabIndex) => <RunRow run={run} tabIndex={tabIndex} className="border-line/60 border-b" />}
+                {(run, tabIndex) => <RunRow run={run} tabIndex={tabIndex} className={RULED} />}
               </VirtualList>
             </>
           );

@@ -13,7 +13,7 @@ import { Fact, Facts } from "../ui/facts.tsx";
 import { Notice } from "../ui/states.tsx";
 import { STATUSES, type Status, StatusIcon } from "../ui/status.tsx";
 import { Duration } from "../ui/time.tsx";
-import { PanelBody, PanelSection, TEXT_LINK } from "./panel.tsx";
+import { PanelBody, PanelSection } from "./panel.tsx";
 import type { Firing } from "./picture.ts";
 import { EventValue } from "./ports.tsx";
 import { useClockStop, useScene } from "./run-context.ts";
@@ -38,7 +38,7 @@ export function RunSummary(): ReactNode {
         <Facts>
           <Fact name="Program">
             {operator ? (
-              <Link to={programPath(program)} className={TEXT_LINK}>
+              <Link to={programPath(program)} className="inline-link">
                 {program}
               </Link>
             ) : (
@@ -51,7 +51,7 @@ export function RunSummary(): ReactNode {
           </Fact>
           <Fact name="Trigger">
             {trigger ? (
-              <button type="button" className={TEXT_LINK} onClick={() => select(trigger)}>
+              <button type="button" className="inline-link" onClick={() => select(trigger)}>
                 {trigger}
               </button>
             ) : (
@@ -72,7 +72,7 @@ export function RunSummary(): ReactNode {
               {!operator
                 ? [...picture.tags].join(", ")
                 : [...picture.tags].map((tag) => (
-                    <Link key={tag} to="/runs" search={{ tag }} className={cn(TEXT_LINK, "mr-2")}>
+                    <Link key={tag} to="/runs" search={{ tag }} className="inline-link mr-2">
                       {tag}
                     </Link>
                   ))}

@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { TraceEvent } from "../../engine/trace.ts";
 import { formatCount, formatDuration } from "../lib/format.ts";
-import { useHotkey } from "../lib/hooks.ts";
+import { useHotkey } from "../lib/keys.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
 import { IconButton } from "../ui/icon-button.tsx";

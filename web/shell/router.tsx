@@ -1,13 +1,12 @@
-import { createRootRoute, createRoute, createRouter, Link, lazyRouteComponent, Navigate } from "@tanstack/react-router";
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent, Navigate } from "@tanstack/react-router";
 import { Compass } from "lucide-react";
 import type { ReactNode } from "react";
 import { sessionQuery } from "../accounts/session.ts";
 import { queryClient } from "../lib/api.ts";
-import { Button } from "../ui/button.tsx";
 import { SkeletonRows } from "../ui/skeleton.tsx";
-import { EmptyState, ErrorState } from "../ui/states.tsx";
+import { ErrorState } from "../ui/states.tsx";
 import { registered, useRegistered } from "./registry.ts";
-import { Shell } from "./shell.tsx";
+import { DeadEnd, Shell } from "./shell.tsx";
 
 declare module "@tanstack/react-router" {
   interface StaticDataRouteOption {
@@ -21,15 +20,10 @@ function Home(): ReactNode {
 }
 
 function NotFound(): ReactNode {
-  const home = (
-    <Button asChild>
-      <Link to="/">Go to the start</Link>
-    </Button>
-  );
   return (
-    <EmptyState icon={Compass} title="There is no page here" action={home}>
+    <DeadEnd icon={Compass} title="There is no page here">
       The address may be mistyped, or the page may have moved.
-    </EmptyState>
+    </DeadEnd>
   );
 }
 

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, Outlet, useLocation, useMatches, useNavigate, useRouter } from "@tanstack/react-router";
 import { Lock } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
 import { SIGN_IN_PATH, sessionQuery, useSession } from "../accounts/session.ts";
-import { isTyping, useHotkey, useIsPhone } from "../lib/hooks.ts";
+import { useIsPhone } from "../lib/hooks.ts";
+import { isTyping, useHotkey, useKeyDown } from "../lib/keys.ts";
 import { Lazy, type Load, onFirstInput, preload } from "../lib/lazy.tsx";
 import { Button } from "../ui/button.tsx";
 import { Logo } from "../ui/page.tsx";
@@ -37,6 +38,16 @@ export function Shell(): ReactNode {
   );
 }
 
+/** Stands where a page cannot be shown, with a way out. */
+export function DeadEnd(props: Omit<ComponentProps<typeof EmptyState>, "action">): ReactNode {
+  const home = (
+    <Button asChild>
+      <Link to="/">Go to the start</Link>
+    </Button>
+  );
+  return <EmptyState action={home} {...props} />;
+}
+
 function Frame(): ReactNode {
   const isPhone = useIsPhone();
   const { operator } = useSession();
@@ -48,7 +59,7 @@ function Frame(): ReactNode {
   // The phone's menu belongs to the page that it was opened on, so following a link closes it.
   const [menuAt, setMenuAt] = useState<string>();
   if (menuAt !== undefined && menuAt !== pathname) setMenuAt(undefined);
-  useHotkey("mod+k", () => setSearching(!searching));
+  useHotkey("mod+k", () => setSearching(!searching), { anywhere: true });
   useGoKeys();
   const sidebar = (
     <Sidebar
@@ -69,7 +80,13 @@ function Frame(): ReactNode {
         tabIndex={-1}
         className="relative flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-xs"
       >
-        {refused ? <OperatorsOnly /> : <Outlet />}
+        {refused ? (
+          <DeadEnd icon={Lock} title="This page is for operators">
+            Ask an operator of this deployment if you need to see it.
+          </DeadEnd>
+        ) : (
+          <Outlet />
+        )}
       </main>
       {isPhone && <TabBar onMenu={() => setMenuAt(pathname)} />}
       {isPhone && menuAt !== undefined && (
@@ -80,19 +97,6 @@ function Frame(): ReactNode {
   );
 }
 
-function OperatorsOnly(): ReactNode {
-  const home = (
-    <Button asChild>
-      <Link to="/">Go to the start</Link>
-    </Button>
-  );
-  return (
-    <EmptyState icon={Lock} title="This page is for operators" action={home}>
-      Ask an operator of this deployment if you need to see it.
-    </EmptyState>
-  );
-}
-
 const SEQUENCE_MS = 1500;
 
 /** `g` and then an entry's letter goes to its page. */
@@ -100,17 +104,13 @@ function useGoKeys(): void {
   const entries = useRegistered("nav");
   const navigate = useNavigate();
   const armedUntil = useRef(0);
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  // It captures, so that the second letter never also sets off a page's own hotkey.
+  useKeyDown((event: KeyboardEvent) => {
     if (event.metaKey || event.ctrlKey || event.altKey || isTyping(event)) return;
     const entry = event.timeStamp < armedUntil.current && entries.find(({ key }) => key === event.key);
     armedUntil.current = event.key === "g" ? event.timeStamp + SEQUENCE_MS : 0;
     if (!entry) return;
     event.preventDefault();
     void navigate({ to: entry.to });
-  });
-  useEffect(() => {
-    // It captures, so that the second letter never also sets off a page's own hotkey.
-    addEventListener("keydown", onKey, true);
-    return () => removeEventListener("keydown", onKey, true);
-  }, []);
+  }, true);
 }

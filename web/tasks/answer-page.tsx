@@ -2,12 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Values } from "../../engine/values.ts";
-import { api, apiQuery, hasStatus, queryClient } from "../lib/api.ts";
+import { api, apiQuery } from "../lib/api.ts";
 import { Card, Logo } from "../ui/page.tsx";
 import { SkeletonRows } from "../ui/skeleton.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { toast } from "../ui/toast.ts";
+import { settle } from "./settle.ts";
 import { TaskForm } from "./task-form.tsx";
 import { ClosedTask } from "./task-outcome.tsx";
 
@@ -17,16 +17,8 @@ export default function AnswerPage(): ReactNode {
   const options = apiQuery("GET /task-links/{code}", { params: { code } });
   const query = useQuery(options);
 
-  async function answer(answers: Values): Promise<void> {
-    try {
-      const closed = await api("POST /task-links/{code}/answer", { params: { code }, body: { answers } });
-      queryClient.setQueryData(options.queryKey, closed);
-    } catch (error) {
-      if (!hasStatus(error, 410)) throw error;
-      toast.error("This question had already closed, so your answer was not used.");
-      await query.refetch();
-    }
-  }
+  const answer = (answers: Values): Promise<void> =>
+    settle(options.queryKey, api("POST /task-links/{code}/answer", { params: { code }, body: { answers } }));
 
   return (
     <main className="mx-auto flex min-h-dvh w-full max-w-xl flex-col gap-5 p-3 md:pt-16">

@@ -2,6 +2,7 @@ import { type ReactNode, useId, useState } from "react";
 import type { FormField } from "../../engine/signals.ts";
 import { isObject, type Value } from "../../engine/values.ts";
 import { kindOf, optionsOf } from "../../protocol/forms.ts";
+import { hasWords } from "../lib/words.ts";
 import { cn } from "../ui/cn.ts";
 import { Choice, Field, FieldError, Input, SearchInput, Textarea } from "../ui/input.tsx";
 import { Paged } from "../ui/more.tsx";
@@ -34,8 +35,8 @@ export function Shown({ label, value }: { label: string; value: Value }): ReactN
   );
 }
 
-export function decisionLabels({ approveLabel, rejectLabel }: FormField): { approve: string; reject: string } {
-  return { approve: approveLabel || "Approve", reject: rejectLabel || "Reject" };
+export function decisionLabel({ approveLabel, rejectLabel }: FormField, approves: boolean): string {
+  return approves ? approveLabel || "Approve" : rejectLabel || "Reject";
 }
 
 interface FieldControlProps {
@@ -96,9 +97,8 @@ function Options({ field, answer, error, disabled, onChange }: FieldControlProps
   const many = kindOf(field).asks === "many";
   const options = [...new Set(optionsOf(field))];
   const chosen = new Set([answer].flat());
-  const shown = options.filter(
-    (option) => chosen.has(option) || option.toLowerCase().includes(search.trim().toLowerCase()),
-  );
+  const holds = hasWords(search);
+  const shown = options.filter((option) => chosen.has(option) || holds(option));
   const toggle = (option: string): string[] => options.filter((other) => chosen.has(other) !== (other === option));
   return (
     <Group field={field} error={error} hint={many ? "Choose any" : undefined}>
@@ -131,30 +131,23 @@ function Options({ field, answer, error, disabled, onChange }: FieldControlProps
 
 function Decision({ field, answer, error, disabled, onChange }: FieldControlProps): ReactNode {
   const name = useId();
-  const { approve, reject } = decisionLabels(field);
+
   return (
     <Group field={field} error={error}>
       <div className="grid grid-cols-2 gap-1.5">
-        <Choice
-          type="radio"
-          name={name}
-          disabled={disabled}
-          className={OPTION}
-          checked={answer === true}
-          onChange={() => onChange(true)}
-        >
-          {approve}
-        </Choice>
-        <Choice
-          type="radio"
-          name={name}
-          disabled={disabled}
-          className={OPTION}
-          checked={answer === false}
-          onChange={() => onChange(false)}
-        >
-          {reject}
-        </Choice>
+        {[true, false].map((approves) => (
+          <Choice
+            key={`${approves}`}
+            type="radio"
+            name={name}
+            disabled={disabled}
+            className={OPTION}
+            checked={answer === approves}
+            onChange={() => onChange(approves)}
+          >
+            {decisionLabel(field, approves)}
+          </Choice>
+        ))}
       </div>
     </Group>
   );

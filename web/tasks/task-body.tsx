@@ -3,14 +3,14 @@ import { Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/api/tasks.ts";
 import { useSession } from "../accounts/session.ts";
-import { api, apiQuery, hasStatus, queryClient, refresh } from "../lib/api.ts";
+import { api, apiQuery, refresh } from "../lib/api.ts";
 import StopDialog from "../runs/stop-dialog.tsx";
 import { Button } from "../ui/button.tsx";
-import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/states.tsx";
-import { toast } from "../ui/toast.ts";
 import { assigneeName } from "./assignee.ts";
+import { settle } from "./settle.ts";
 import { ShareDialog } from "./share-dialog.tsx";
+import { SkipDialog } from "./skip-dialog.tsx";
 import { TaskForm } from "./task-form.tsx";
 import { ClosedTask } from "./task-outcome.tsx";
 
@@ -24,22 +24,6 @@ export function useTask(id: string, pollMs?: number): UseQueryResult<Task> {
   });
 }
 
-/** Shows what a decision led to: the closed task, or how someone else closed it first. */
-async function settle(id: string, decision: Promise<Task>): Promise<void> {
-  const { queryKey } = taskQuery(id);
-  try {
-    const task = await decision;
-    await queryClient.cancelQueries({ queryKey });
-    queryClient.setQueryData(queryKey, task);
-  } catch (error) {
-    if (!hasStatus(error, 410)) throw error;
-    toast.error("This task had already closed, so your answer was not used.");
-    await queryClient.invalidateQueries({ queryKey });
-  } finally {
-    void refresh("GET /tasks", "GET /tasks/counts");
-  }
-}
-
 /** A task for someone who is signed in: its form while it is open, then its outcome. */
 export function TaskBody({ task, withStop }: { task: Task; withStop?: boolean }): ReactNode {
   const { id, fields, outcome, canAnswer } = task;
@@ -48,6 +32,8 @@ export function TaskBody({ task, withStop }: { task: Task; withStop?: boolean })
   const [asking, setAsking] = useState<"skip" | "stop" | "share">();
   const close = (): void => setAsking(undefined);
 
+  const decide = (decision: Promise<Task>): Promise<void> =>
+    settle(taskQuery(id).queryKey, decision).finally(() => void refresh("GET /tasks", "GET /tasks/counts"));
   if (outcome) return <ClosedTask fields={fields} outcome={outcome} />;
   return (
     <div className="grid grid-cols-1 gap-5">
@@ -57,7 +43,7 @@ export function TaskBody({ task, withStop }: { task: Task; withStop?: boolean })
         draftKey={id}
         fields={fields}
         readOnly={!canAnswer}
-        onSubmit={(answers) => settle(id, api("POST /tasks/{id}/answer", { params, body: { answers } }))}
+        onSubmit={(answers) => decide(api("POST /tasks/{id}/answer", { params, body: { answers } }))}
       />
       <div className="-mt-2 flex flex-wrap justify-center gap-2 empty:hidden">
         {canAnswer && (
@@ -77,14 +63,7 @@ export function TaskBody({ task, withStop }: { task: Task; withStop?: boolean })
         )}
       </div>
       {asking === "skip" && (
-        <ConfirmDialog
-          onClose={close}
-          title="Skip this question?"
-          description="The run goes on without an answer, and skips the steps that needed one."
-          action="Skip it"
-          variant="primary"
-          onConfirm={() => settle(id, api("POST /tasks/{id}/skip", { params }))}
-        />
+        <SkipDialog onClose={close} onConfirm={() => decide(api("POST /tasks/{id}/skip", { params }))} />
       )}
       {asking === "share" && <ShareDialog id={id} onClose={close} />}
       {asking === "stop" && <StopDialog run={task.run} onClose={close} />}

@@ -59,7 +59,7 @@ export function TaskDetail({ id, listed, next }: TaskDetailProps): ReactNode {
                     <Link
                       to={runPath(task.run)}
                       search={{ node: task.node, iteration: task.iteration.join(".") }}
-                      className="rounded font-mono text-link text-xs underline decoration-current/30 underline-offset-2"
+                      className="inline-link font-mono text-xs"
                     >
                       {shortId(task.run)}
                     </Link>

@@ -6,10 +6,10 @@ import type { FormField } from "../../engine/signals.ts";
 import { own, type Values } from "../../engine/values.ts";
 import { checkAnswers, kindOf } from "../../protocol/forms.ts";
 import { messageOf } from "../lib/api.ts";
+import { dropDraft, useDraft } from "../lib/draft.ts";
 import { Button } from "../ui/button.tsx";
 import { FieldError } from "../ui/input.tsx";
-import { dropDraft, useDraft } from "./draft.ts";
-import { decisionLabels, FieldControl } from "./fields.tsx";
+import { decisionLabel, FieldControl } from "./fields.tsx";
 
 export interface TaskFormProps {
   /** Names what is typed but not yet sent, such as the task's id. Give it as the `key` too. */
@@ -60,7 +60,7 @@ export function TaskForm({ draftKey, fields, onSubmit, submitLabel = "Submit", r
       className="min-w-0 flex-1"
       onClick={() => submit({ ...answers, [field.key]: approved })}
     >
-      <span className="truncate">{decisionLabels(field)[approved ? "approve" : "reject"]}</span>
+      <span className="truncate">{decisionLabel(field, approved)}</span>
     </Button>
   );
 

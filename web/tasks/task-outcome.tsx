@@ -5,10 +5,10 @@ import { own, type Value } from "../../engine/values.ts";
 import type { TaskOutcome } from "../../protocol/api/tasks.ts";
 import { formatMoment } from "../lib/format.ts";
 import { Notice } from "../ui/states.tsx";
-import { decisionLabels, Shown } from "./fields.tsx";
+import { decisionLabel, Shown } from "./fields.tsx";
 
 function inWords(field: FormField, answer: Value): Value {
-  if (typeof answer === "boolean") return decisionLabels(field)[answer ? "approve" : "reject"];
+  if (typeof answer === "boolean") return decisionLabel(field, answer);
   return (Array.isArray(answer) ? answer.join("\n") : answer) || "(left empty)";
 }
 

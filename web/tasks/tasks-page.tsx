@@ -1,4 +1,3 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { CheckCheck, Inbox, Timer } from "lucide-react";
 import type { ReactNode } from "react";
@@ -7,6 +6,7 @@ import { useSession } from "../accounts/session.ts";
 import { api } from "../lib/api.ts";
 import { formatCount, plural } from "../lib/format.ts";
 import { useMediaQuery, useSearchParams } from "../lib/hooks.ts";
+import { usePages } from "../lib/pages.ts";
 import { taskPath } from "../lib/paths.ts";
 import { ProgramSelect } from "../programs/program-select.tsx";
 import { StandingForms } from "../triggers/standing-forms.tsx";
@@ -16,7 +16,7 @@ import { PageHeader, Toolbar } from "../ui/page.tsx";
 import { EmptyState, Loaded, StaleBanner } from "../ui/states.tsx";
 import { TabLink, TabNav } from "../ui/tabs.tsx";
 import { Time } from "../ui/time.tsx";
-import { ROW, VirtualList } from "../ui/virtual-list.tsx";
+import { ROW, RULED, VirtualList } from "../ui/virtual-list.tsx";
 import { assigneeName } from "./assignee.ts";
 import { useTaskCounts } from "./counts.ts";
 import { TaskDetail } from "./task-detail.tsx";
@@ -32,17 +32,20 @@ export default function TasksPage(): ReactNode {
   const everyones = operator && show === "all";
   const counts = useTaskCounts(POLL_MS);
   const sideBySide = useMediaQuery("(width >= 64rem)");
-  const query = useInfiniteQuery({
+  const query = usePages({
     queryKey: ["GET /tasks", everyones, program],
-    initialPageParam: undefined as string | undefined,
-    queryFn: ({ pageParam: cursor, signal }) =>
-      api("GET /tasks", { query: { answerable: !everyones, program, limit: 50, cursor }, signal }),
-    getNextPageParam: ({ next }) => next,
-    refetchInterval: ({ state }) => POLL_MS * (state.data?.pages.length ?? 1),
+    async read(cursor, signal) {
+      const { tasks, next } = await api("GET /tasks", {
+        query: { answerable: !everyones, program, limit: 50, cursor },
+        signal,
+      });
+      return { items: tasks, next };
+    },
+    pollMs: POLL_MS,
   });
-  const tasks = query.data?.pages.flatMap((page) => page.tasks) ?? [];
+  const tasks = query.data ?? [];
   const others = counts && !program ? counts.open - counts.answerable : 0;
-  const alone = !id && (!sideBySide || (tasks.length === 0 && !query.isPending));
+  const alone = !id && (!sideBySide || query.data?.length === 0 || (!query.data && query.error));
 
   const list = (
     <div className={cn("flex min-w-0 flex-col", alone ? "flex-1" : "w-88 shrink-0 border-r")}>
@@ -61,13 +64,7 @@ export default function TasksPage(): ReactNode {
       <Loaded query={query}>
         {() =>
           tasks.length ? (
-            <VirtualList
-              label="Open tasks"
-              items={tasks}
-              keyOf={(task) => task.id}
-              rowHeight={84}
-              onEnd={() => query.hasNextPage && !query.isFetchingNextPage && query.fetchNextPage()}
-            >
+            <VirtualList label="Open tasks" items={tasks} keyOf={(task) => task.id} rowHeight={84} onEnd={query.more}>
               {(task, tabIndex) => <TaskRow task={task} tabIndex={tabIndex} />}
             </VirtualList>
           ) : (
@@ -131,7 +128,7 @@ function TaskRow({ task, tabIndex }: { task: Task; tabIndex: number }): ReactNod
       to={taskPath(id)}
       search
       tabIndex={tabIndex}
-      className={cn(ROW, "flex-col items-stretch justify-center gap-0.5 border-line/60 border-b")}
+      className={cn(ROW, RULED, "flex-col items-stretch justify-center gap-0.5")}
     >
       <span className="flex items-baseline justify-between gap-3">
         <span className="truncate font-medium max-md:text-base">{title}</span>

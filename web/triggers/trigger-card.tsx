@@ -15,14 +15,14 @@ import {
 import { type ReactNode, useState } from "react";
 import { type SourceKind, showFiringTime, type TriggerState, type TriggerStatus } from "../../protocol/triggers.ts";
 import { api, refresh } from "../lib/api.ts";
-import { plural, shortId } from "../lib/format.ts";
+import { DAY, plural, shortId } from "../lib/format.ts";
 import { programPath, runPath } from "../lib/paths.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Snippet } from "../ui/copy.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { Card } from "../ui/page.tsx";
+import { NodeCard } from "../ui/node-card.tsx";
 import { Time } from "../ui/time.tsx";
 import { TestDialog } from "./test-dialog.tsx";
 import { TurnOffDialog } from "./turn-off-dialog.tsx";
@@ -51,8 +51,14 @@ const DOORS = {
   refuse: "What arrives is dropped.",
 };
 
+function noteOn({ reason, door, source }: TriggerStatus): string | undefined {
+  const arrivals = door && source !== "timer" && source !== "form" ? ` ${DOORS[door]}` : "";
+  // The button takes the place of the command.
+  return reason && reason.replace(/ [^.]*: weft activate .*$/, "") + arrivals;
+}
+
 export function TriggerCard({ trigger }: { trigger: TriggerStatus }): ReactNode {
-  const { program, node, type, source, state, reason, door, held } = trigger;
+  const { program, node, type, source, state, door, held } = trigger;
   const [dialog, setDialog] = useState<"off" | "test" | "drop">();
   const close = (): void => setDialog(undefined);
   const turnOn = (held: "run" | "drop"): Promise<void> =>
@@ -60,74 +66,68 @@ export function TriggerCard({ trigger }: { trigger: TriggerStatus }): ReactNode 
       refresh("GET /triggers", "GET /forms"),
     );
   const activate = useMutation({ mutationFn: turnOn });
-  const Icon = ICONS[source ?? "topic"];
+
   const [label, tone] = STATES[state];
   const isOn = state !== "off";
-  return (
-    <Card role="group" aria-label={node} className="grid grid-cols-1 gap-3 p-4">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <div className="flex min-w-48 flex-1 items-center gap-2">
-          <Icon className="size-4 shrink-0 text-muted" />
-          <span className="truncate font-semibold">{node}</span>
-          <span className="text-faint">{type}</span>
-          <Badge role="status" tone={door ? "neutral" : tone}>
-            {label}
-          </Badge>
-        </div>
-        <div className="flex flex-wrap gap-2">
-          {source !== "route" && (
-            <Button size="sm" icon={FlaskConical} onClick={() => setDialog("test")}>
-              Test
-            </Button>
-          )}
-          {type === "Route" && (
-            <Button asChild size="sm" icon={FlaskConical}>
-              <Link to={programPath(program, "routes")}>Test</Link>
-            </Button>
-          )}
-          {(!isOn || state === "behind") && (
-            <Button
-              size="sm"
-              variant="primary"
-              icon={Power}
-              busy={activate.isPending}
-              onClick={() => activate.mutate("run")}
-            >
-              {door || trigger.startsOff ? "Turn on" : "Try again"}
-            </Button>
-          )}
-          {!door && !trigger.startsOff && (
-            <Button size="sm" icon={Power} onClick={() => setDialog("off")}>
-              Turn off
-            </Button>
-          )}
-        </div>
-      </div>
-      {reason && (
-        <p className="wrap-anywhere rounded-lg bg-sunken px-3 py-2 text-muted">
-          {/* The button takes the place of the command. */}
-          {reason.replace(/ [^.]*: weft activate .*$/, "")}{" "}
-          {door && source !== "timer" && source !== "form" && DOORS[door]}
-        </p>
+  const badge = (
+    <Badge role="status" tone={door ? "neutral" : tone}>
+      {label}
+    </Badge>
+  );
+  const actions = (
+    <>
+      {source !== "route" && (
+        <Button size="sm" icon={FlaskConical} onClick={() => setDialog("test")}>
+          Test
+        </Button>
       )}
+      {type === "Route" && (
+        <Button asChild size="sm" icon={FlaskConical}>
+          <Link to={programPath(program, "routes")}>Test</Link>
+        </Button>
+      )}
+      {(!isOn || state === "behind") && (
+        <Button
+          size="sm"
+          variant="primary"
+          icon={Power}
+          busy={activate.isPending}
+          onClick={() => activate.mutate("run")}
+        >
+          {door || trigger.startsOff ? "Turn on" : "Try again"}
+        </Button>
+      )}
+      {!door && !trigger.startsOff && (
+        <Button size="sm" icon={Power} onClick={() => setDialog("off")}>
+          Turn off
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <NodeCard
+      icon={ICONS[source ?? "topic"]}
+      node={node}
+      type={type}
+      badge={badge}
+      actions={actions}
+      note={noteOn(trigger)}
+    >
       <Details trigger={trigger} onDrop={() => setDialog("drop")} />
       {dialog === "off" && <TurnOffDialog trigger={trigger} onClose={close} />}
       {dialog === "test" && <TestDialog trigger={trigger} onClose={close} />}
       {dialog === "drop" && (
         <ConfirmDialog
           onClose={close}
-          title={`Drop ${plural(held, "held event", "held events")}?`}
+          title={`Drop ${plural(held, "held event")}?`}
           description="They will start no run, and cannot be brought back."
           action="Drop and turn on"
           onConfirm={() => turnOn("drop")}
         />
       )}
-    </Card>
+    </NodeCard>
   );
 }
-
-const DAY_MS = 86_400_000;
-const LINK = "rounded text-link underline-offset-2 hover:underline";
 
 function Details({ trigger, onDrop }: { trigger: TriggerStatus; onDrop(): void }): ReactNode {
   const { type, source, state, path, method, held, refused, skipped, next = [], timezone, lastRun, setupRun } = trigger;
@@ -139,13 +139,13 @@ function Details({ trigger, onDrop }: { trigger: TriggerStatus; onDrop(): void }
         {method && <Fact name="Method">{method}</Fact>}
         {held > 0 && (
           <Fact name="Held">
-            {plural(held, "event", "events")}, to run oldest first.{" "}
-            <button type="button" className={LINK} onClick={onDrop}>
+            {plural(held, "event")}, to run oldest first.{" "}
+            <button type="button" className="inline-link" onClick={onDrop}>
               Drop…
             </button>
           </Fact>
         )}
-        {!!refused && <Fact name="Dropped">{plural(refused, "event", "events")}</Fact>}
+        {!!refused && <Fact name="Dropped">{plural(refused, "event")}</Fact>}
         {timezone && <Fact name="Time zone">{timezone}</Fact>}
         {source === "timer" && (
           <Fact name={state === "off" ? "Would fire" : "Next"}>
@@ -153,7 +153,7 @@ function Details({ trigger, onDrop }: { trigger: TriggerStatus; onDrop(): void }
             {next.map((at, index) => (
               <div key={at} className="flex flex-wrap gap-x-3 tabular-nums">
                 {showFiringTime(at, timezone)}
-                {index === 0 && at - Date.now() < DAY_MS && <Time at={at} className="text-faint" />}
+                {index === 0 && at - Date.now() < DAY && <Time at={at} className="text-faint" />}
               </div>
             ))}
           </Fact>
@@ -163,19 +163,17 @@ function Details({ trigger, onDrop }: { trigger: TriggerStatus; onDrop(): void }
             <Time at={next[0]} />
           </Fact>
         )}
-        {!!skipped && (
-          <Fact name="Skipped">{plural(skipped, "firing", "firings")}, as the run before had not ended</Fact>
-        )}
+        {!!skipped && <Fact name="Skipped">{plural(skipped, "firing")}, as the run before had not ended</Fact>}
         {lastRun && (
           <Fact name="Last run">
-            <Link to={runPath(lastRun.id)} className={LINK}>
+            <Link to={runPath(lastRun.id)} className="inline-link">
               <Time at={lastRun.at} />
             </Link>
           </Fact>
         )}
         {setupRun && (
           <Fact name="Setup run">
-            <Link to={runPath(setupRun)} className={`${LINK} font-mono text-xs`}>
+            <Link to={runPath(setupRun)} className="inline-link font-mono text-xs">
               {shortId(setupRun)}
             </Link>
           </Fact>

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { IS_APPLE } from "../lib/hooks.ts";
+
 import { cn } from "./cn.ts";
 
 const NAMES = new Map([
-  ["mod", IS_APPLE ? "⌘" : "Ctrl"],
+  ["mod", /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl"],
   ["enter", "↵"],
   ["escape", "Esc"],
   ["shift", "⇧"],

@@ -1,7 +1,7 @@
 import { ListFilter } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
-import { useHotkey } from "../lib/hooks.ts";
-import { SearchInput } from "./input.tsx";
+import { type ReactNode, useState } from "react";
+import { hasWords } from "../lib/words.ts";
+import { ListSearch } from "./list-search.tsx";
 import { Toolbar } from "./page.tsx";
 import { EmptyState } from "./states.tsx";
 
@@ -19,25 +19,13 @@ interface NameFilterProps<Item> {
 /** A list that is all at hand, with a box to narrow it once it is long. */
 export function NameFilter<Item>({ label, items, wordsOf, children }: NameFilterProps<Item>): ReactNode {
   const [typed, setTyped] = useState("");
-  const input = useRef<HTMLInputElement>(null);
-  useHotkey("/", () => input.current?.focus());
-  const wanted = typed.toLowerCase().split(/\s+/);
-  const found = items.filter((item) => {
-    const words = wordsOf(item).join(" ").toLowerCase();
-    return wanted.every((part) => words.includes(part));
-  });
+  const holds = hasWords(typed);
+  const found = items.filter((item) => holds(...wordsOf(item)));
   return (
     <>
       {(items.length > FEW || typed) && (
         <Toolbar>
-          <SearchInput
-            ref={input}
-            hotkey="/"
-            placeholder={label}
-            className="w-full md:w-64 md:[&>input]:h-7"
-            value={typed}
-            onChange={({ target }) => setTyped(target.value)}
-          />
+          <ListSearch placeholder={label} value={typed} onChange={setTyped} />
         </Toolbar>
       )}
       {found.length > 0 ? (

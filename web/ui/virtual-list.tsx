@@ -14,6 +14,8 @@ import { cn } from "./cn.ts";
 export const ROW =
   "flex size-full min-w-0 items-center gap-3 px-4 text-left -outline-offset-2 hover:bg-hover aria-[current]:bg-accent/8";
 
+export const RULED = "border-line/60 border-b";
+
 interface VirtualListProps<Item> {
   label: string;
   items: readonly Item[];

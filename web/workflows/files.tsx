@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { apiUrl } from "../../protocol/client.ts";
 import { api, apiQuery, refresh } from "../lib/api.ts";
 import { formatBytes, plural } from "../lib/format.ts";
+import { hasWords } from "../lib/words.ts";
 import { Button } from "../ui/button.tsx";
 import { Snippet } from "../ui/copy.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
@@ -92,7 +93,8 @@ function FileList({ workspace, commit }: { workspace: string; commit: string }):
   return (
     <Loaded query={query}>
       {({ files }) => {
-        const found = files.filter(({ path }) => path.toLowerCase().includes(search.toLowerCase()));
+        const holds = hasWords(search);
+        const found = files.filter(({ path }) => holds(path));
         return (
           <div className="flex flex-col gap-1">
             {(files.length > 20 || search) && (

@@ -6,6 +6,7 @@ import { BEGIN, type StateMachine, stateMachinesOf } from "../../engine/workflow
 import { SESSION_NAME, SESSION_NAME_RULE } from "../../protocol/workspaces.ts";
 import { api, apiQuery } from "../lib/api.ts";
 import { runPath } from "../lib/paths.ts";
+import { withoutTicks } from "../lib/words.ts";
 import type { ProgramTabProps } from "../shell/contract.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -55,7 +56,7 @@ function StartForm({ program, machine }: { program: string; machine: StateMachin
   const [message, setMessage] = useState(machine.message);
   const [typed, setSession] = useState("");
   const session = typed.trim() || undefined;
-  const error = session && !SESSION_NAME.test(session) ? SESSION_NAME_RULE.replaceAll("`", "") : undefined;
+  const error = session && !SESSION_NAME.test(session) ? withoutTicks(SESSION_NAME_RULE) : undefined;
   const known = useQuery(apiQuery("GET /sessions")).data?.sessions ?? [];
   const start = useMutation({
     mutationFn: () => api("POST /runs", { body: { program, message, session } }),

@@ -10,6 +10,7 @@ import { describeEnding, type Ending, type Turn } from "../../protocol/workspace
 import { api } from "../lib/api.ts";
 import { useMediaQuery } from "../lib/hooks.ts";
 import { runPath } from "../lib/paths.ts";
+import { withoutTicks } from "../lib/words.ts";
 import type { NodeState } from "../shell/contract.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -181,7 +182,7 @@ function EndingNotice({ ending, resume }: { ending: Ending; resume: string | und
   );
   return (
     <Notice tone={tone} icon={icon} title={title} action={action}>
-      {text.replaceAll("`", "")}
+      {withoutTicks(text)}
     </Notice>
   );
 }

@@ -1,7 +1,6 @@
-// The libraries behind menus and tooltips would be a quarter of a board's script, so its first paint does without them.
+// The library behind menus would be a fifth of a board's script, so its first paint does without it.
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useState } from "react";
-import { Button, type ButtonProps } from "../ui/button.tsx";
-import { cn } from "../ui/cn.ts";
+import type { ButtonProps } from "../ui/button.tsx";
 
 type MenuParts = typeof import("../ui/menu.tsx");
 
@@ -19,23 +18,5 @@ export function LateMenu({ trigger, children, ...props }: LateMenuProps): ReactN
     <parts.Menu defaultOpen trigger={trigger} {...props}>
       {children(parts)}
     </parts.Menu>
-  );
-}
-
-/** An `IconButton` with the browser's own tooltip. */
-export function ToolButton({
-  label,
-  hotkey,
-  className,
-  ...props
-}: ButtonProps & { label: string; hotkey?: string }): ReactNode {
-  return (
-    <Button
-      variant="ghost"
-      aria-label={label}
-      title={hotkey ? `${label} (${hotkey})` : label}
-      className={cn("aspect-square px-0", className)}
-      {...props}
-    />
   );
 }

@@ -3,7 +3,7 @@ import type { Values } from "../../engine/values.ts";
 
 const storageKey = (key: string): string => `weft.v1.draft.${key}`;
 
-/** Answers that have not been sent. They outlast a reload and a visit to another page, but not the tab. */
+/** What has been typed and not sent. It outlasts a reload and a visit to another page, but not the tab. */
 export function useDraft(key: string): [Values, (answers: Values) => void] {
   const [answers, setAnswers] = useState<Values>(() => JSON.parse(sessionStorage.getItem(storageKey(key)) ?? "{}"));
   function save(next: Values): void {
