@@ -1,7 +1,8 @@
-import { Buffer } from "node:buffer";
+import { Buffer, isAscii } from "node:buffer";
 import { LIMITS } from "../../engine/limits.ts";
 import type { NodeContext } from "../context.ts";
 import { NodeFailure } from "../failure.ts";
+import { isShort } from "../short-body.ts";
 import { megabytes, SCRIPT_LIMITS } from "./limits.ts";
 import { describeError } from "./services.ts";
 
@@ -10,6 +11,8 @@ interface OutgoingRequest {
   method: string;
   headers: [string, string][];
   body: string | Uint8Array | undefined;
+  /** The body's content type, unless the headers give one. */
+  type?: string;
   redirect: string | undefined;
 }
 
@@ -130,22 +133,29 @@ export class Operations {
     this.#requests.delete(id);
   }
 
-  async #send(id: number, { url, method, headers, body, redirect }: OutgoingRequest): Promise<unknown> {
+  async #send(id: number, { url, method, headers, body, type, redirect }: OutgoingRequest): Promise<unknown> {
     const abort = new AbortController();
     // The options are named one by one, so that a script cannot claim that its address is trusted.
     const options = { method, headers: new Headers(headers), body, redirect, signal: abort.signal };
+    if (type && !options.headers.has("content-type")) options.headers.set("content-type", type);
     const response = this.#host.fetch(url, options);
     this.#requests.set(id, { abort, response });
     const answer = await response;
     const { status, statusText, redirected } = answer;
-    const head = { status, statusText, redirected, url: answer.url || url, headers: [...answer.headers] };
-    if (!isSmall(answer)) return head;
+    const head = {
+      status,
+      statusText,
+      redirected,
+      url: answer.url || url,
+      headers: JSON.stringify([...answer.headers]),
+    };
+    if (!isShort(answer, SMALL_BODY_BYTES)) return head;
     // The body goes with the head, which saves the script a turn. A failure to read it waits until the script asks.
     const bytes = answer.arrayBuffer();
     try {
-      const body = new Uint8Array(await bytes);
+      const body = Buffer.from(await bytes);
       this.#requests.delete(id);
-      return { ...head, body };
+      return { ...head, body: isAscii(body) ? body.toString() : body };
     } catch {
       this.#requests.set(id, { abort, response: bytes as Promise<never> });
       return head;
@@ -173,10 +183,6 @@ export class Operations {
     const bytes = Buffer.concat(chunks);
     return as === "text" ? new TextDecoder().decode(bytes) : bytes;
   }
-}
-
-function isSmall({ headers }: Response): boolean {
-  return !headers.has("content-encoding") && Number(headers.get("content-length") ?? Infinity) <= SMALL_BODY_BYTES;
 }
 
 function tooLarge(subject: string, limit: number): NodeFailure {

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { FetchOptions } from "../../catalog/context.ts";
+import { isShort } from "../../catalog/short-body.ts";
 import { swapped } from "../../engine/pieces/params.ts";
 import type { Exchange, Tape, TapedBody } from "../../engine/pieces/tape.ts";
 import type { Value } from "../../engine/values.ts";
@@ -15,7 +16,6 @@ const UNKEPT_HEADER =
 const CREDENTIAL = String.raw`(?![\w-]*(?:page|next|cursor|continuation))[\w-]{0,40}(?:token|password|secret|api[_-]?key)`;
 const IN_JSON = new RegExp(String.raw`("${CREDENTIAL}"\s*:\s*)"(?:[^"\\]|\\.)*"`, "gi");
 const IN_FORM = new RegExp(String.raw`((?:^|[?&])${CREDENTIAL}=)[^&\s"]*`, "gi");
-/** Up to this length a reply is read whole, which in workerd is much quicker than copying a stream. */
 const SMALL_BYTES = 65_536;
 
 export function withoutCredentials(text: string): string {
@@ -141,8 +141,7 @@ export class Recorder {
 
 /** The same body, whose bytes `keep` sees too. A failure to read it waits for whoever reads the copy. */
 async function copied(response: Response, keep: (chunk: Uint8Array) => void): Promise<BodyInit | undefined> {
-  const { headers } = response;
-  if (!headers.has("content-encoding") && Number(headers.get("content-length") ?? Infinity) <= SMALL_BYTES) {
+  if (isShort(response, SMALL_BYTES)) {
     try {
       const bytes = new Uint8Array(await response.arrayBuffer());
       keep(bytes);

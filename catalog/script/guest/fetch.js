@@ -43,8 +43,8 @@
     }
   }
 
-  /** Gives `[id, value]`. Aborting gives up the request too, whose number is `request.of` when a body is read. */
-  function perform(request, signal) {
+  /** Aborting gives up the request too, whose number is `request.of` when a body is read. */
+  function perform(request, signal, make) {
     // Made now, while the script's own line is on the stack.
     const failure = new TypeError();
     return new Promise((resolve, reject) => {
@@ -56,7 +56,7 @@
       };
       const id = order(request, (value, error) => {
         signal?.removeEventListener("abort", giveUp);
-        if (!error) return resolve([id, value]);
+        if (!error) return resolve(make ? make(value, id) : value);
         failure.message = error.message;
         origins.set(failure, id);
         reject(failure);
@@ -65,57 +65,111 @@
     });
   }
 
-  /** Text or an ArrayBuffer. Adds the content type that the body implies. */
-  function bodyOf(body, headers) {
+  /** Text or an ArrayBuffer. */
+  function bodyOf(body) {
     if (body === undefined || body === null) return undefined;
+    if (typeof body === "string") return body;
     if (body instanceof ArrayBuffer || ArrayBuffer.isView(body)) return bytesOf(body);
     const text = `${body}`;
-    if (typeof body === "object" && text === "[object Object]") {
+    if (text === "[object Object]") {
       throw new TypeError("A body must be text, bytes or URLSearchParams. For JSON, use JSON.stringify.");
     }
-    const type = body instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain";
-    if (!headers.has("content-type")) headers.set("content-type", `${type};charset=UTF-8`);
     return text;
   }
 
-  /** For each Response, its function from "text" or "bytes" to a promise of its body. */
-  const readers = new WeakMap();
+  /** The content type of a body that is sent as text. */
+  const typeOf = (body) =>
+    body instanceof URLSearchParams ? "application/x-www-form-urlencoded;charset=UTF-8" : "text/plain;charset=UTF-8";
+
   const convert = (body, as) => {
     if (typeof body === "string") return as === "text" ? body : ask("encodeText", body);
     return as === "text" ? ask("decodeText", body, "utf-8", false, false) : body.slice(0);
   };
 
-  class Response extends Lent {
-    url = "";
-    redirected = false;
-    bodyUsed = false;
+  let received;
 
-    constructor(body, { status = 200, statusText = "", headers } = {}) {
+  class Response extends Lent {
+    /** As the host gives it. Most scripts never look at the headers, so they stay one JSON text until one does. */
+    #head;
+    #headers;
+    /** Text, bytes, or a function that fetches either from the host. */
+    #body;
+    #isUsed = false;
+
+    static {
+      received = (head, body) => {
+        const response = new Response(null, null);
+        response.#head = head;
+        response.#body = body;
+        return response;
+      };
+    }
+
+    constructor(body, options) {
       super();
-      Object.assign(this, { status, statusText, ok: status >= 200 && status < 300, headers: new Headers(headers) });
-      const content = bodyOf(body, this.headers) ?? "";
-      readers.set(this, async (as) => convert(content, as));
+      const content = bodyOf(body);
+      this.#body = content ?? "";
+      this.#head = {
+        status: options?.status ?? 200,
+        statusText: options?.statusText ?? "",
+        url: "",
+        redirected: false,
+      };
+      if (options?.headers) this.#headers = new Headers(options.headers);
+      if (typeof content === "string" && !this.headers.has("content-type"))
+        this.headers.set("content-type", typeOf(body));
+    }
+
+    get status() {
+      return this.#head.status;
+    }
+
+    get statusText() {
+      return this.#head.statusText;
+    }
+
+    get ok() {
+      return this.status >= 200 && this.status < 300;
+    }
+
+    get url() {
+      return this.#head.url;
+    }
+
+    get redirected() {
+      return this.#head.redirected;
+    }
+
+    get headers() {
+      this.#headers ??= new Headers(JSON.parse(this.#head.headers ?? "[]"));
+      return this.#headers;
+    }
+
+    get bodyUsed() {
+      return this.#isUsed;
     }
 
     get body() {
       throw new TypeError("A body cannot be streamed here. Use text(), json() or arrayBuffer().");
     }
 
+    /** The body, or a promise of it. */
     #take(as) {
-      if (this.bodyUsed) return Promise.reject(new TypeError("The body has already been read."));
-      this.bodyUsed = true;
-      return readers.get(this)(as);
+      if (this.#isUsed) throw new TypeError("The body has already been read.");
+      this.#isUsed = true;
+      return typeof this.#body === "function" ? this.#body(as) : convert(this.#body, as);
     }
 
-    text() {
+    async text() {
       return this.#take("text");
     }
 
     async json() {
-      return JSON.parse(await this.text());
+      const text = this.#take("text");
+      return JSON.parse(typeof text === "string" ? text : await text);
     }
 
-    arrayBuffer() {
+    async arrayBuffer() {
       return this.#take("bytes");
     }
 
@@ -124,33 +178,46 @@
     }
 
     clone() {
-      if (this.bodyUsed) throw new TypeError("The body has already been read.");
-      const read = readers.get(this);
+      if (this.#isUsed) throw new TypeError("The body has already been read.");
+      const read = this.#body;
       let bytes;
-      const shared = async (as) => {
-        bytes ??= read("bytes");
-        return convert(await bytes, as);
-      };
-      const copy = Object.assign(new Response(null, this), { url: this.url, redirected: this.redirected });
-      readers.set(this, shared).set(copy, shared);
+      if (typeof read === "function") {
+        this.#body = async (as) => {
+          bytes ??= read("bytes");
+          return convert(await bytes, as);
+        };
+      }
+      const copy = received(this.#head, this.#body);
+      copy.#headers = new Headers(this.headers);
       return copy;
     }
   }
 
-  async function fetch(url, options) {
-    const { method = "GET", headers: given, body: content, redirect, signal } = options ?? {};
-    const headers = new Headers(given);
-    const body = bodyOf(content, headers);
-    const request = { url: `${url}`, method: `${method}`.toUpperCase(), headers: [...headers], body, redirect };
-    if (body !== undefined && ["GET", "HEAD"].includes(request.method)) {
+  function requestOf(url, { method = "GET", headers, body: content, redirect }) {
+    const body = bodyOf(content);
+    const request = {
+      url: `${url}`,
+      method: `${method}`.toUpperCase(),
+      headers: headers ? pairsOf(headers) : [],
+      body,
+      redirect,
+    };
+    if (typeof body === "string") request.type = typeOf(content);
+    if (body !== undefined && (request.method === "GET" || request.method === "HEAD")) {
       throw new TypeError(`A ${request.method} request cannot have a body. Set its method.`);
     }
-    const [id, head] = await perform({ kind: "request", request }, signal);
-    const response = Object.assign(new Response(null, head), { url: head.url, redirected: head.redirected });
-    readers.set(response, async (as) =>
-      head.body ? convert(head.body, as) : (await perform({ kind: "body", of: id, as }, signal))[1],
-    );
-    return response;
+    return request;
+  }
+
+  function fetch(url, options) {
+    try {
+      const signal = options?.signal;
+      return perform({ kind: "request", request: requestOf(url, options ?? {}) }, signal, (head, id) =>
+        received(head, head.body ?? ((as) => perform({ kind: "body", of: id, as }, signal))),
+      );
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 
   Object.assign(globalThis, { fetch, Headers, Response });
