@@ -25,6 +25,8 @@ export interface Service {
   permissions?: Record<string, string>;
   /** A free call that proves a credential. `identity` is the dotted path of the account's name in its answer. */
   test?: { path: string; method?: string; identity?: string; permissionsHeader?: string };
+  /** In place of `test`, for a protocol other than HTTP: signs in and hangs up. It is given the open connection. */
+  signIn?(connection: { value(name: string): string | undefined }, signal: AbortSignal): Promise<void>;
   /** Finds a refusal in an answer, for services that send one with 200 or word it their own way. */
   refusal?(body: Value, answer: Answer): Refusal | undefined;
   /** Requests by method and path pattern below `baseUrl`, as in `POST /speech/:voice`. Others count as unpriced. */
@@ -55,6 +57,8 @@ export interface Field {
   default?: string;
   /** `text` is several lines. A `url` is checked. */
   format?: "text" | "url";
+  /** The secrets go to this host, so changing it, like changing a `url`, takes them again. */
+  host?: true;
   help?: string;
 }
 
