@@ -68,7 +68,7 @@ export async function serve(first: Compilation, options: Globals & { port?: numb
       if (!existsSync(project.root)) throw new CommandError(`${project.root} is gone.`);
       claim = await claimForDev(project, claim.secret);
       host = await start(claim, Number(new URL(url).port));
-      note(paint("yellow", `${project.stateDir} was deleted. Serving again, with no runs.`));
+      note(paint("yellow", `${project.stateDir} was deleted. Serving again, with no runs, boards or connections.`));
     }
     await host.refresh();
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readJson, replaceFile, stampOf } from "../disk.ts";
+import { OWNER_ONLY, readJson, replaceFile, stampOf } from "../disk.ts";
 import { tryLock } from "../lock.ts";
 import { makeIgnoredFolder } from "../project/project.ts";
 
@@ -22,7 +22,6 @@ export interface Claim {
   release(): void;
 }
 
-const OWNER_ONLY = 0o600;
 const recordPath = (stateDir: string): string => join(stateDir, "host.json");
 
 /** Undefined while another command holds it. A folder with no secret gets `newSecret`. */
