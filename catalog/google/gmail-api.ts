@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 // Gmail's messages, as its API gives and takes them.
 import { Readable } from "node:stream";
 import { addressParser, decodeWords } from "postal-mime";
@@ -54,10 +55,12 @@ async function* bytesOf(google: Connection, id: string, { body }: Part): AsyncGe
 
 /** Gmail gives most texts in UTF-8, whatever their part still says. */
 function decoded(bytes: Buffer, part: Part): string {
+  const stated = /charset="?([\w-]+)/i.exec(header(part, "content-type"))?.[1];
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+    return new TextDecoder(isUtf8(bytes) ? "utf-8" : (stated ?? "latin1")).decode(bytes);
   } catch {
-    return new TextDecoder(/charset="?([\w-]+)/i.exec(header(part, "content-type"))?.[1] ?? "latin1").decode(bytes);
+    // Mail has charsets that no decoder knows, such as `unknown-8bit`.
+    return bytes.toString("latin1");
   }
 }
 

@@ -143,6 +143,15 @@ describe("Gmail", () => {
     expect(hash("sha1", bytes)).toBe(hash("sha1", google.attachments.a1));
   });
 
+  test.each([
+    ["koi8-r", [0xc4, 0xc1], "да"],
+    ["unknown-8bit", [0x43, 0x61, 0x66, 0xe9], "Café"],
+  ])("a text in %s is read", async (charset, bytes, body) => {
+    const headers = [{ name: "Content-Type", value: `text/plain; charset=${charset}` }];
+    google.receive("m1", 0, { parts: [{ ...textPart("text/plain", bytes), headers }] });
+    expect(await call("GmailGet", { id: "m1" })).toMatchObject({ body });
+  });
+
   test("each new message in the inbox starts one run, after an outage of hours or a slow index too", async () => {
     const rig = await listen("GmailNewEmail", { query: "from:jo OR from:al", intervalSecs: 7200 });
     await rig.idle();
