@@ -65,7 +65,7 @@ export const SlackSendMessage = defineNode({
 
 export const SlackUpdateMessage = defineNode({
   name: "SlackUpdateMessage",
-  doc: "Replaces the content of a message that the app posted.",
+  doc: "Replaces the content of a message that the app posted. Slack takes up to 4,000 characters of `text` here.",
   effect: "effect",
   repeatableWhen: () => true,
   inputs: { account, channel, ts, text, blocks, markup },
