@@ -1,5 +1,6 @@
 import { isObject, type SecretRef, type Value, type Values } from "../engine/values.ts";
 import type { WrittenSpec } from "../protocol/infra-spec.ts";
+import { parseJson } from "../protocol/json.ts";
 import type { FetchOptions, NodeContext } from "./context.ts";
 import { NodeFailure } from "./failure.ts";
 
@@ -34,12 +35,9 @@ export function endpointAt({ fetch }: Pick<NodeContext, "fetch">, address: strin
     const sending = json === undefined ? {} : { method: "POST", body: JSON.stringify(json) };
     const response = await fetch(`${url}/${path.replace(/^\//, "")}`, { trusted, ...sending, ...init, headers });
     if (!response.ok) throw await refusalOf(response, `The container's ${path}`);
-    const text = await response.text();
-    try {
-      return JSON.parse(text || "null");
-    } catch {
-      throw new NodeFailure("work", `The container's ${path} did not answer with JSON.`);
-    }
+    const answer = parseJson((await response.text()) || "null");
+    if (answer === undefined) throw new NodeFailure("work", `The container's ${path} did not answer with JSON.`);
+    return answer as T;
   };
   const action = async <T>(action: string, payload = {}): Promise<T> => {
     const { result = null } = (await call<Values | null>("/action", { json: { action, payload } })) ?? {};

@@ -1,10 +1,10 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { isObject, type Values } from "../../engine/values.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { NodeFailure } from "../failure.ts";
 import type { Attempt } from "./ask.ts";
 import { type Call, errorInReply } from "./call.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { strictJson } from "./json.ts";
 import { base64Of, fileIn, type MediaUrls } from "./media.ts";
 import { cacheMarks, opaqueFor, textOf } from "./messages.ts";
 import { effortOf } from "./params.ts";
@@ -176,7 +176,7 @@ function blocksOf(message: ChatMessage, media: MediaUrls): Block[] {
     return [{ type: "tool_result", tool_use_id: safeId(message.tool_call_id ?? ""), content }];
   }
   const calls = (message.tool_calls ?? []).map(({ id, name, arguments: json }): Block => {
-    const input = strictJson(json);
+    const input = parseJson(json);
     if (!isObject(input))
       throw new NodeFailure("work", `The history's call of "${name}" has arguments that are not a JSON object.`);
     return { type: "tool_use", id: safeId(id), name, input };

@@ -1,8 +1,9 @@
 import { conform, Misfit } from "../../engine/conform.ts";
 import { admitsNull, type Field, type Type, unnamed } from "../../engine/types.ts";
 import { isObject, own, type Value, type Values } from "../../engine/values.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { NodeFailure } from "../failure.ts";
-import { CUT_OFF, findJson, strictJson } from "./json.ts";
+import { CUT_OFF, findJson } from "./json.ts";
 import { cutOffFailure, type Reply } from "./reply.ts";
 
 /** The outputs that a JSON reply fills. */
@@ -25,7 +26,7 @@ export function wantedShape({ response, keys }: JsonPorts, readsResponse: boolea
 /** Parses a reply into its outputs, all checked before any is sent. The failure names the field that is wrong. */
 export async function jsonOutputs({ text, cutOff }: Reply, ports: JsonPorts): Promise<Values> {
   // What was lost may have been the real answer, unless the text is one whole object or list.
-  if (cutOff && typeof strictJson(text) !== "object") throw cutOffFailure("before its JSON was complete");
+  if (cutOff && typeof parseJson(text) !== "object") throw cutOffFailure("before its JSON was complete");
   const found = await findJson(text, (value) => !(spread(value, ports) instanceof Misfit));
   if (found === CUT_OFF) throw new NodeFailure("work", "The reply was cut off: its JSON opens and never closes.");
   const [value, another] = found;

@@ -1,4 +1,5 @@
 import { equal, type Value } from "../../engine/values.ts";
+import { parseJson } from "../../protocol/json.ts";
 
 /** A value in the text opens and never closes. */
 export const CUT_OFF = Symbol("cut off");
@@ -10,20 +11,12 @@ const OPENING =
 const MORE_MEMBERS = /[\s\]}]*,\s*["'][^"'\n]*["']\s*:/y;
 const FENCED = /^```\w*\n([^`]*)```$/;
 
-export function strictJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * The JSON values that a model may have meant by a text, with fences and prose dropped and slips of syntax repaired.
  * More than one means that nothing tells them apart. Only a value whose brackets all close is ever repaired.
  */
 export async function findJson(text: string, suits: (value: Value) => boolean): Promise<Value[] | typeof CUT_OFF> {
-  const whole = strictJson(FENCED.exec(text.trim())?.[1] ?? text);
+  const whole = parseJson(FENCED.exec(text.trim())?.[1] ?? text);
   if (whole !== undefined) return [whole];
 
   let found: { value: Value; startsLine: boolean }[] = [];
@@ -47,7 +40,7 @@ export async function findJson(text: string, suits: (value: Value) => boolean): 
 }
 
 async function repaired(text: string): Promise<Value | undefined> {
-  const value = strictJson(text);
+  const value = parseJson(text);
   if (value !== undefined) return value;
   const { jsonrepair } = await import("jsonrepair");
   try {

@@ -1,7 +1,8 @@
 import { isObject, type Values } from "../../engine/values.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { randomId } from "../../protocol/random-id.ts";
 import { NodeFailure } from "../failure.ts";
-import { CUT_OFF, findJson, strictJson } from "./json.ts";
+import { CUT_OFF, findJson } from "./json.ts";
 import type { ToolCall } from "./types.ts";
 
 /** Part or all of one call. Servers differ in which of these they send, repeat or reuse. */
@@ -39,7 +40,7 @@ export class ToolCalls {
       return;
     }
     const more = piece.arguments ?? "";
-    const isResent = piece.name && more === draft.arguments && strictJson(more);
+    const isResent = piece.name && more === draft.arguments && parseJson(more);
     draft.id ||= piece.id;
     if (piece.name && piece.name !== draft.name) draft.name += piece.name;
     // Some servers open a call with `{}` and then send the real arguments.
@@ -79,15 +80,15 @@ function startsAnother({ index, id, name, arguments: more = "" }: CallPiece, dra
   // Under one index or id, a different name before any arguments is the rest of the name.
   if (name !== draft.name) return draft.arguments !== "" || (index === undefined && !id);
   const opens = more.startsWith("{") ? !id || more !== draft.arguments : !id && more === "";
-  return opens && !(id && draft.arguments === "{}") && isObject(strictJson(draft.arguments));
+  return opens && !(id && draft.arguments === "{}") && isObject(parseJson(draft.arguments));
 }
 
 async function checkedArguments(tool: string, text: string): Promise<string> {
-  const value = strictJson(text);
+  const value = parseJson(text);
   if (isObject(value)) return text;
   if (value === null || !text.trim()) return "{}";
   // Some servers encode the arguments twice.
-  if (typeof value === "string" && isObject(strictJson(value))) return value;
+  if (typeof value === "string" && isObject(parseJson(value))) return value;
   const found = await findJson(text, isObject);
   if (found === CUT_OFF) {
     throw new NodeFailure("work", `The reply was cut off inside its call of "${tool}", so no tool was called.`);

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { CallToolResultSchema, type ContentBlock, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { type FileRef, isObject, type Value, type Values } from "../../engine/values.ts";
+import { parseJson } from "../../protocol/json.ts";
 import type { NodeContext } from "../context.ts";
 import { NodeFailure } from "../failure.ts";
-import { strictJson } from "../llm/json.ts";
 import type { Tool, ToolCall } from "../llm/types.ts";
 import type { McpClient } from "./client.ts";
 
@@ -37,7 +37,7 @@ export async function listTools(client: McpClient, only: string[] | undefined): 
 export type Outcome = { toolError: string } | { result: string; data?: Value; files?: FileRef[] };
 
 export async function callTool(client: McpClient, call: ToolCall, ctx: NodeContext): Promise<Outcome> {
-  const given = strictJson(call.arguments.trim() || "{}");
+  const given = parseJson(call.arguments.trim() || "{}");
   if (!isObject(given)) return { toolError: "The arguments must be a JSON object." };
   const renamed = RENAMED.test(call.name) ? await client.tools() : [];
   const name = renamed.find(({ name }) => nameForModels(name) === call.name)?.name ?? call.name;

@@ -7,10 +7,11 @@ import { LIMITS } from "../../engine/limits.ts";
 import type { Refusal, Service } from "../../engine/service.ts";
 import { type AccessRef, own, type Value } from "../../engine/values.ts";
 import { howToReconnect, refTo, type StoredConnection } from "../../protocol/connections.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { Concealer } from "../execution/concealer.ts";
 import { guardedFetch } from "../execution/network.ts";
 import { Reach } from "./address.ts";
-import { parseJson, refusalWords, secretsOf } from "./fields.ts";
+import { refusalWords, secretsOf } from "./fields.ts";
 import { metered, readingFor } from "./meter.ts";
 import { sign } from "./sign.ts";
 

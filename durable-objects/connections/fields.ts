@@ -1,6 +1,7 @@
 import type { Acquisition, Template } from "../../engine/service.ts";
 import { isObject, own, type Value } from "../../engine/values.ts";
 import type { Credential, Fields } from "../../protocol/connections.ts";
+import { parseJson } from "../../protocol/json.ts";
 
 /** Undefined if the template names a field that is unset. */
 export function fill(template: Template, fields: Fields): string | undefined {
@@ -25,14 +26,6 @@ export function secretsOf({ fields, refreshToken }: Credential, acquisition: Acq
 export function textAt(value: Value | undefined, path: string): string | undefined {
   const found = path.split(".").reduce((part, key) => (isObject(part) ? own(part, key) : undefined), value);
   return (typeof found === "string" && found) || typeof found === "number" ? String(found) : undefined;
-}
-
-export function parseJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 const MESSAGE_PATHS = ["error.message", "error_description", "message", "description", "detail.message", "detail"];

@@ -2,7 +2,7 @@ import { createParser } from "eventsource-parser";
 import type { Reading, Service } from "../../engine/service.ts";
 import type { Cost } from "../../engine/trace.ts";
 import type { Value } from "../../engine/values.ts";
-import { parseJson } from "./fields.ts";
+import { parseJson } from "../../protocol/json.ts";
 
 /** Past this much of an answer, its cost is left unknown rather than the answer held. */
 const MOST_READ_CHARS = 16 * 2 ** 20;

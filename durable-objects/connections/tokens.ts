@@ -2,8 +2,9 @@ import { createPrivateKey } from "node:crypto";
 import { NodeFailure } from "../../catalog/failure.ts";
 import type { Acquisition } from "../../engine/service.ts";
 import type { Credential, Fields, Renewal } from "../../protocol/connections.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { Concealer } from "../execution/concealer.ts";
-import { basicAuth, fill, movedTo, parseJson, refusalWords, secretsOf, splitScopes, textAt } from "./fields.ts";
+import { basicAuth, fill, movedTo, refusalWords, secretsOf, splitScopes, textAt } from "./fields.ts";
 
 type OAuth = Extract<Acquisition, { tokenUrl: string }>;
 type Minting = Extract<Acquisition, { kind: "mint_jwt" }>;
