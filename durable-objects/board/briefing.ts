@@ -58,7 +58,7 @@ export function brief(room: Room, runId: string): Briefing {
     date: new Date().toISOString().slice(0, 10),
     board: { name: room.board.name, description: room.board.description },
     requester: run.requester.name,
-    people: room.kept.people.filter(({ role }) => role !== "agent").map(({ id, name, title }) => ({ id, name, title })),
+    people: room.people.map(({ id, name, title }) => ({ id, name, title })),
     ...(subject && {
       card: shortForm(room, subject, 4000),
       comments: thread.map(({ activity }) => ({

@@ -25,8 +25,7 @@ export interface Added {
 const idFor = (fileId: string): string => createHash("sha256").update(`import:${fileId}`).digest("hex").slice(0, 20);
 
 function assigner(room: Room, strangers: Set<string>): (who: string | null) => string | null {
-  const people = room.kept.people.filter(({ role }) => role !== "agent");
-  const ways = people.map(({ id, email = "", name }) => ({
+  const ways = room.people.map(({ id, email = "", name }) => ({
     id,
     names: [email, name, name.split(" ")[0] ?? ""].map(folded),
   }));

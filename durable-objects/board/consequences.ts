@@ -1,4 +1,3 @@
-import type { ProgramCard } from "../../catalog/boards.ts";
 import {
   type Activity,
   AGENT,
@@ -9,30 +8,9 @@ import {
 } from "../../protocol/board/records.ts";
 import { folded, oneLine, shortened } from "../../protocol/board/text.ts";
 import { named, type Source } from "./history.ts";
+import { programCard } from "./reads.ts";
 import type { Room } from "./room.ts";
 import type { Errand } from "./store.ts";
-
-/** A card as programs see it: by short ids and emails. */
-export function programCard(room: Room, card: Card): ProgramCard {
-  const { ref, title, description, status, priority, label, due, note } = card;
-  const assignee = room.person(card.assigneeId)?.email ?? null;
-  const parent = room.cards.get(card.parentId ?? "")?.ref ?? null;
-  const path = `/app/boards/${room.board.id}?card=${card.id}`;
-  return {
-    id: ref,
-    board: room.board.slug,
-    title,
-    description,
-    status,
-    priority,
-    label,
-    assignee,
-    parent,
-    due,
-    note,
-    path,
-  };
-}
 
 export function notify(
   room: Room,
@@ -47,7 +25,7 @@ export function notify(
 }
 
 /** Those named after an `@`, outside code: by their whole name, first name or email. The longest match wins. */
-export function mentioned(people: readonly Person[], text: string): Person[] {
+function mentioned(people: readonly Person[], text: string): Person[] {
   const prose = folded(text.replace(/```[\s\S]*?```|`[^`\n]*`/g, " "));
   const names = people.flatMap((person) => {
     const { name, email = name } = person;

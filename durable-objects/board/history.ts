@@ -9,6 +9,7 @@ import {
 } from "../../protocol/board/records.ts";
 import { shortened } from "../../protocol/board/text.ts";
 import type { Room } from "./room.ts";
+import { activityIn } from "./store.ts";
 
 /** Who makes a change, and through what. */
 export interface Source {
@@ -90,8 +91,7 @@ export function difference(before: Card, after: Card): Pick<Activity, "before" |
 
 /** What people and programs did to a card after some point, and have not taken back. */
 export function othersSince(room: Room, cardId: string, seq: number): Activity[] {
-  return room.store
-    .entriesSince(cardId, seq)
-    .flatMap(({ activity }) => activity ?? [])
-    .filter(({ actor, undoneBy }) => actor.id !== AGENT.id && !undoneBy);
+  return activityIn(room.store.entriesSince(cardId, seq)).filter(
+    ({ actor, undoneBy }) => actor.id !== AGENT.id && !undoneBy,
+  );
 }

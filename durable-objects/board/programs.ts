@@ -3,17 +3,18 @@ import type { CardChanges, CardQuery, ProgramCard } from "../../catalog/boards.t
 import { columnsOf } from "../../protocol/board/operations.ts";
 import { BOARD_LIMITS, type CardFields } from "../../protocol/board/records.ts";
 import { commentText, faultsOf, someFields } from "../../protocol/board/schemas.ts";
-import { folded, oneLine, searchText, searchWords, shortened } from "../../protocol/board/text.ts";
+import { folded, oneLine, shortened } from "../../protocol/board/text.ts";
 import { ApiError } from "../../protocol/client.ts";
-import { programCard } from "./consequences.ts";
 import { submit } from "./edits.ts";
 import type { Source } from "./history.ts";
+import { programCard } from "./reads.ts";
 import type { Room } from "./room.ts";
 
 function personId(room: Room, who: string): string {
   const wanted = folded(who.trim());
-  const people = room.kept.people.filter(({ role }) => role !== "agent");
-  const [person, other] = people.filter(({ id, email = "", name }) => [id, email, name].map(folded).includes(wanted));
+  const [person, other] = room.people.filter(({ id, email = "", name }) =>
+    [id, email, name].map(folded).includes(wanted),
+  );
   if (person && !other) return person.id;
   throw new ApiError(
     400,
@@ -76,13 +77,10 @@ export function getCard(room: Room, name: string): { card: ProgramCard; id: stri
 }
 
 export function findCards(room: Room, { query = "", status, label, assignee, limit }: CardQuery): ProgramCard[] {
-  const words = searchWords(query);
   const assigneeId = assignee && personId(room, assignee);
-  const found = [...room.cards.values()].filter((card) => {
+  const found = room.search(query).filter((card) => {
     if ((status && card.status !== status) || (label && (card.label ?? "none") !== label)) return false;
-    if (assignee !== undefined && (card.assigneeId ?? "") !== assigneeId) return false;
-    const text = words.length > 0 ? searchText(card) : "";
-    return words.every((word) => text.includes(word));
+    return assignee === undefined || (card.assigneeId ?? "") === assigneeId;
   });
   return Object.values(columnsOf(found))
     .flat()

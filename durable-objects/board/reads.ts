@@ -1,14 +1,14 @@
+import type { ProgramCard } from "../../catalog/boards.ts";
 import { columnsOf } from "../../protocol/board/operations.ts";
 import type { Activity, AgentRun, Board, Card } from "../../protocol/board/records.ts";
 import type { BoardFile } from "../../protocol/board/transfer.ts";
 import type { Room } from "./room.ts";
-import type { Entry } from "./store.ts";
+import { activityIn } from "./store.ts";
 
 const HISTORY_PAGE = 100;
 const ARCHIVE_PAGE = 200;
 
 const inOrder = (room: Room): Card[] => Object.values(columnsOf(room.cards.values())).flat();
-const activityIn = (entries: Entry[]): Activity[] => entries.flatMap(({ activity }) => activity ?? []);
 
 /** The JSON of the whole board. One text crosses to the Worker several times faster than thousands of objects. */
 export function snapshot(room: Room): string {
@@ -41,6 +41,18 @@ export function requests({ store }: Room, limit: number): (AgentRun & { steps: A
     .map(({ run }) => ({ ...run, steps: activityIn(store.entriesOfRun(run.runId)) }));
 }
 
+/** The fields that mean something away from the board. */
+function portable(room: Room, { title, description, status, priority, label, assigneeId, due, note }: Card) {
+  return { title, description, status, priority, label, assignee: room.person(assigneeId)?.email ?? null, due, note };
+}
+
+/** A card as programs see it: by short ids and emails. */
+export function programCard(room: Room, card: Card): ProgramCard {
+  const parent = room.cards.get(card.parentId ?? "")?.ref ?? null;
+  const path = `/app/boards/${room.board.id}?card=${card.id}`;
+  return { id: card.ref, board: room.board.slug, ...portable(room, card), parent, path };
+}
+
 export function exported(room: Room): BoardFile {
   const threads = Map.groupBy(activityIn(room.store.comments()), ({ cardId }) => cardId);
   const { name, description, key } = room.board;
@@ -48,26 +60,9 @@ export function exported(room: Room): BoardFile {
     weftBoard: 1,
     board: { name, description, key },
     cards: inOrder(room).map((card) => {
-      const { id, ref, title, description, status, priority, label, parentId, due, note, duplicateOf, blockedBy } =
-        card;
+      const { id, ref, parentId, duplicateOf, blockedBy } = card;
       const comments = (threads.get(id) ?? []).map(({ actor, at, text = "" }) => ({ author: actor.name, at, text }));
-      const assignee = room.person(card.assigneeId)?.email ?? null;
-      return {
-        id,
-        ref,
-        title,
-        description,
-        status,
-        priority,
-        label,
-        assignee,
-        parentId,
-        due,
-        note,
-        duplicateOf,
-        blockedBy,
-        comments,
-      };
+      return { id, ref, ...portable(room, card), parentId, duplicateOf, blockedBy, comments };
     }),
   };
 }

@@ -2,6 +2,7 @@ import type { Connection } from "partyserver";
 import type { ServerMessage, Surroundings } from "../../protocol/board/messages.ts";
 import type { Cards } from "../../protocol/board/operations.ts";
 import type { Activity, Board, Card, CardQuestion, Draft, Person, Queue } from "../../protocol/board/records.ts";
+import { searchText, searchWords } from "../../protocol/board/text.ts";
 import { ApiError } from "../../protocol/client.ts";
 import type { Env } from "../env.ts";
 import { Courier } from "./courier.ts";
@@ -109,9 +110,22 @@ export class Room {
     return card;
   }
 
-  /** Someone on the team who is not the agent. */
+  /** The cards that hold every word of a query. */
+  search(query: string): Card[] {
+    const words = searchWords(query);
+    return [...this.cards.values()].filter((card) => {
+      const text = words.length > 0 ? searchText(card) : "";
+      return words.every((word) => text.includes(word));
+    });
+  }
+
+  /** The team, without the agent. */
+  get people(): Person[] {
+    return this.#kept.people.filter(({ role }) => role !== "agent");
+  }
+
   person(id: string | null | undefined): Person | undefined {
-    return this.#kept.people.find((person) => person.id === id && person.role !== "agent");
+    return this.people.find((person) => person.id === id);
   }
 
   /** Gives the next short ids to those of these cards that have none. */

@@ -5,8 +5,10 @@ import { BOARD_PROTOCOL, CLOSED, PING_MS, RECENT_RUNS, type ServerMessage } from
 import { refuse } from "../../protocol/board/operations.ts";
 import type { Actor, Focus, Presence } from "../../protocol/board/records.ts";
 import { clientMessage, faultsOf, operation } from "../../protocol/board/schemas.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { edit } from "./edits.ts";
 import type { Room } from "./room.ts";
+import { activityIn } from "./store.ts";
 
 /** What the Worker says of a socket that it has let in, as JSON in the `visitor` parameter. */
 export interface Visitor {
@@ -64,7 +66,7 @@ export function greet(room: Room, socket: Connection, you: Actor, setup: string 
     board,
     cards: full ? [...room.cards.values()] : store.cardsBetween(after, seq),
     runs: records.map(({ run }) => run),
-    steps: records.flatMap(({ run }) => store.entriesOfRun(run.runId).flatMap(({ activity }) => activity ?? [])),
+    steps: records.flatMap(({ run }) => activityIn(store.entriesOfRun(run.runId))),
     people,
     presence: presenceOf(room),
     agent: records.find(({ work }) => work.presence)?.work.presence ?? null,
@@ -83,14 +85,6 @@ export function seat(room: Room, socket: Connection<Seat>, { v, after, ...who }:
     greet(room, socket, who.actor, setup, after);
     room.show({ presence: presenceOf(room) });
     room.courier.wakeIn(SWEEP_MS);
-  }
-}
-
-function parsed(data: WSMessage): unknown {
-  try {
-    return typeof data === "string" && data.length <= MESSAGE_CHARS ? JSON.parse(data) : undefined;
-  } catch {
-    return undefined;
   }
 }
 
@@ -142,3 +136,6 @@ export function dropSilent(room: Room, state: DurableObjectState): void {
   for (const socket of silent) socket.close(SILENT, "Silent for a minute.");
   if (silent.length > 0) room.show({ presence: presenceOf(room) });
 }
+
+const parsed = (data: WSMessage): unknown =>
+  typeof data === "string" && data.length <= MESSAGE_CHARS ? parseJson(data) : undefined;

@@ -14,6 +14,8 @@ export interface Entry {
   links?: { cardId: string; field: "parentId" | "duplicateOf" | "blockedBy" }[];
 }
 
+export const activityIn = (entries: Entry[]): Activity[] => entries.flatMap(({ activity }) => activity ?? []);
+
 export interface AgentRequest {
   requestId: string;
   kind: RequestKind;

@@ -3,9 +3,10 @@ import type { Values } from "../../engine/values.ts";
 import { differing, type Operation } from "../../protocol/board/operations.ts";
 import { AGENT, BOARD_LIMITS, type Card, type CardFields, hasEnded } from "../../protocol/board/records.ts";
 import { faultsOf } from "../../protocol/board/schemas.ts";
-import { oneLine, searchText, searchWords, shortened } from "../../protocol/board/text.ts";
+import { oneLine, shortened } from "../../protocol/board/text.ts";
 import { TOOLS, type ToolName, type ToolResult, toolsOf } from "../../protocol/board/tools.ts";
 import { ApiError } from "../../protocol/client.ts";
+import { parseJson } from "../../protocol/json.ts";
 import { shortForm } from "./briefing.ts";
 import { notify } from "./consequences.ts";
 import { foresee, plan } from "./edits.ts";
@@ -100,11 +101,7 @@ class ToolCall {
   }
 
   search_cards({ query, status }: Args<"search_cards">): ToolResult {
-    const words = searchWords(query).slice(0, 20);
-    const found = [...this.#room.cards.values()].filter((card) => {
-      const text = status && card.status !== status ? undefined : searchText(card);
-      return text !== undefined && words.every((word) => text.includes(word));
-    });
+    const found = this.#room.search(query).filter((card) => !status || card.status === status);
     const cards = found.slice(0, MOST_FOUND).map((card) => shortForm(this.#room, card));
     return this.#settle({ total: found.length, cards });
   }
@@ -241,12 +238,8 @@ export function callTool(room: Room, runId: string, key: string, name: string, j
     const tool = allowed.find((each) => each === name);
     if (!tool)
       throw new Breach(`This request has no tool "${name.slice(0, 80)}". It has: ${allowed.join(", ") || "none"}.`);
-    let given: unknown;
-    try {
-      given = JSON.parse(json);
-    } catch {
-      throw new Breach("The arguments are not JSON.");
-    }
+    const given = parseJson(json);
+    if (given === undefined) throw new Breach("The arguments are not JSON.");
     const args = TOOLS[tool].safeParse(given);
     if (!args.success) throw new Breach(faultsOf(args.error));
     return call[tool](args.data as never);
