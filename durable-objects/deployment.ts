@@ -1,4 +1,5 @@
 import type { NodeDefinition } from "../catalog/define.ts";
+import { loadPackage } from "../catalog/index.ts";
 import type { Build, Program } from "../protocol/build.ts";
 import type { Env } from "./env.ts";
 import { storeOnce } from "./retry.ts";
@@ -20,6 +21,11 @@ export function install(deployment: Deployment): void {
 export function deployment(): Deployment {
   if (!installed) throw new Error("The Worker's entry did not install a project. Run `weft build`.");
   return installed;
+}
+
+export async function definitionOf(node: { type: string; package?: string }): Promise<NodeDefinition | undefined> {
+  const definitions = node.package ? await loadPackage(node.package) : deployment().nodes;
+  return definitions.find(({ name }) => name === node.type);
 }
 
 const storageKey = (version: string): string => `programs/${version}.json`;

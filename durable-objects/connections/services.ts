@@ -1,10 +1,10 @@
 import type { NodeDefinition } from "../../catalog/define.ts";
 import { NodeFailure } from "../../catalog/failure.ts";
-import { loadCatalog, loadPackage } from "../../catalog/index.ts";
+import { loadCatalog } from "../../catalog/index.ts";
 import type { ConnectionSlot, Service } from "../../engine/service.ts";
 import type { Program } from "../../protocol/build.ts";
 import type { Place } from "../../protocol/connections.ts";
-import { deployment } from "../deployment.ts";
+import { definitionOf, deployment } from "../deployment.ts";
 
 let catalog: NodeDefinition[] | undefined;
 
@@ -23,15 +23,12 @@ export async function serviceNamed(name: string): Promise<Service> {
 
 /** The nodes of these programs that take a connection. */
 export async function slotsIn(programs: readonly Program[]): Promise<(Place & ConnectionSlot & { type: string })[]> {
-  const packages = new Map<string | undefined, NodeDefinition[]>([[undefined, deployment().nodes]]);
   const slots: (Place & ConnectionSlot & { type: string })[] = [];
   for (const { name: program, plan } of programs) {
     for (const member of plan.members) {
       if (member.kind !== "node") continue;
-      const { id: node, type, package: name } = member;
-      if (name && !packages.has(name)) packages.set(name, await loadPackage(name));
-      const slot = packages.get(name)?.find((each) => each.name === type)?.connection;
-      if (slot) slots.push({ ...slot, program, node, type });
+      const slot = (await definitionOf(member))?.connection;
+      if (slot) slots.push({ ...slot, program, node: member.id, type: member.type });
     }
   }
   return slots;

@@ -3,9 +3,9 @@ import type { RunView } from "../../engine/view.ts";
 import type { Program } from "../../protocol/build.ts";
 import { HostRefusal, type StackStatus } from "../../protocol/host.ts";
 import { infraIn, type Placed } from "../../protocol/infra.ts";
-import { deployment, programAt } from "../deployment.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
+import { definitionOf, deployment, programAt } from "../deployment.ts";
 import type { Env } from "../env.ts";
-import { definitionOf } from "../triggers/project.ts";
 import { adapterFor } from "./adapter.ts";
 import { problemOf } from "./directory.ts";
 import { READY } from "./facility.ts";
@@ -40,7 +40,7 @@ async function bakedIn(view: RunView, program: Program, id: string): Promise<Pla
 export async function provision(env: Env, record: InfraRecord, others: InfraRecord[]): Promise<void> {
   const { work, run = "", node, version } = record;
   if (!work) return;
-  if (Date.now() - work.since > PATIENCE_MINUTES * 60_000) {
+  if (Date.now() - work.since > PATIENCE_MINUTES * MINUTE_MS) {
     throw new HostRefusal(`It was not ready after ${PATIENCE_MINUTES} minutes. ${record.reason ?? ""}`.trim());
   }
   const program = (await programAt(env, version)) as Program;

@@ -1,4 +1,5 @@
 import { PROBLEM_CAUSE, PROBLEM_TOPIC, type Problem } from "../../protocol/alerts.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
 import type { Published } from "../../protocol/triggers.ts";
 import { connectionsOf } from "../connections/cache.ts";
 import { linkOrigin } from "./links.ts";
@@ -7,7 +8,7 @@ import type { Registry } from "./registry.ts";
 import { standing } from "./status.ts";
 
 const CHANNEL = `topic:${PROBLEM_TOPIC}`;
-const FOLD_MS = 15 * 60_000;
+const FOLD_MS = 15 * MINUTE_MS;
 /** Enough to know a batch of reports that is sent again. */
 const REMEMBERED_IDS = 400;
 

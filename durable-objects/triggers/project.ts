@@ -1,6 +1,4 @@
 import { createHash } from "node:crypto";
-import type { NodeDefinition } from "../../catalog/define.ts";
-import { loadPackage } from "../../catalog/index.ts";
 import { memberIds, triggerCover, upstream } from "../../engine/cover.ts";
 import { link, type Vertex } from "../../engine/graph.ts";
 import type { PlanNode } from "../../engine/plan.ts";
@@ -10,7 +8,7 @@ import { needsSetup, triggerKey, triggersIn } from "../../protocol/triggers.ts";
 import { connectionsOf } from "../connections/cache.ts";
 import { missingConnections } from "../connections/index.ts";
 import { slotsIn } from "../connections/services.ts";
-import { deployment } from "../deployment.ts";
+import { definitionOf } from "../deployment.ts";
 import type { Env } from "../env.ts";
 import { infraNeeds } from "../infra/directory.ts";
 
@@ -64,11 +62,6 @@ export async function deployedTriggers(
     }
   }
   return { deployed: found, usesConnections: usesConnections || infra.length > 0 };
-}
-
-export async function definitionOf(node: { type: string; package?: string }): Promise<NodeDefinition | undefined> {
-  const definitions = node.package ? await loadPackage(node.package) : deployment().nodes;
-  return definitions.find(({ name }) => name === node.type);
 }
 
 /** Whether a setup could change the outside world, in which case only a person or an edit may repeat it. */

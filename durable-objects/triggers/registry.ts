@@ -6,12 +6,12 @@ import { keyedId } from "../../protocol/keyed-id.ts";
 import { writtenInputs } from "../../protocol/routes.ts";
 import { unseal } from "../../protocol/sealing.ts";
 import { type Listener, triggerKey } from "../../protocol/triggers.ts";
-import { keepProgram } from "../deployment.ts";
+import { definitionOf, keepProgram } from "../deployment.ts";
 import { logWarning } from "../log.ts";
 import { type Pause, pauseOf } from "../maintenance/pause.ts";
 import { variable } from "../variables.ts";
 import { messageOf, type TriggerHost } from "./host.ts";
-import { type Deployed, definitionOf, deployedTriggers } from "./project.ts";
+import { type Deployed, deployedTriggers } from "./project.ts";
 import { Queues } from "./queue.ts";
 import { type Feed, type Registration, Table, type Trigger } from "./records.ts";
 
