@@ -49,7 +49,7 @@ export class LimitReached extends Error {
   }
 }
 
-export function locationOf({ file, start, end }: Span, label?: string): Location {
+function locationOf({ file, start, end }: Span, label?: string): Location {
   const last = file.locate(end);
   return {
     file: file.path,

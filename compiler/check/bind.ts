@@ -6,7 +6,8 @@ import { type Drive, type Input, type Inside, type Member, nameOf, newInput } fr
 import { nodePorts, readOneOf } from "./node-ports.ts";
 import { bindReserved, RESERVED_KEYS, unknownKey } from "./reserved.ts";
 import { scopePorts } from "./scope-ports.ts";
-import { readBounds, refuse } from "./signature.ts";
+import { readBounds } from "./signature.ts";
+import { refuse } from "./type-names.ts";
 import { ownVariable } from "./type-tools.ts";
 
 /** The second pass: works out a member's ports, and gives each input its driver. */

@@ -3,7 +3,7 @@ import type { Span } from "../source.ts";
 import type { Assignment } from "../syntax/tree.ts";
 import type { Context } from "./context.ts";
 import type { Drive } from "./model.ts";
-import { refuse } from "./signature.ts";
+import { refuse } from "./type-names.ts";
 
 /** `port` is in backticks. */
 export function drivenTwice(ctx: Context, port: string, first: Assignment, second: Assignment, wires: boolean): void {

@@ -15,7 +15,7 @@ import { type Input, type Member, type Output, wireOf, writtenOf } from "./model
 import { IMPLICIT_OUTPUTS } from "./wires.ts";
 
 /** Stands for a type that a fault hides. It never appears in a Plan that compiled. */
-export const UNKNOWN_TYPE: Type = { kind: "variable", name: "?" };
+const UNKNOWN_TYPE: Type = { kind: "variable", name: "?" };
 
 /** A member as the Plan holds it. Faulty drivers are left out, so every wire leads to a port that exists. */
 export function emitMember(member: Member): PlanMember {

@@ -41,6 +41,8 @@ const RULES = new Map([
   ["trim_on_mismatch", flag("loop-trim-not-boolean")],
 ]);
 
+export const LOOP_SETTINGS: readonly string[] = [...RULES.keys()];
+
 export function isLoopSetting(name: string): boolean {
   return RULES.has(name);
 }

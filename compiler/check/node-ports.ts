@@ -5,8 +5,8 @@ import type { NodeSyntax, PortSyntax } from "../syntax/tree.ts";
 import type { Context } from "./context.ts";
 import { derivePorts } from "./hooks.ts";
 import { type Input, type Member, nameOf, newInput, newOutput, type Output } from "./model.ts";
-import { isPortName, refuse, type Side, statedPorts, statedType } from "./signature.ts";
-import { resolveType } from "./type-names.ts";
+import { isPortName, type Side, statedPorts, statedType } from "./signature.ts";
+import { refuse, resolveType } from "./type-names.ts";
 import { EMPTY, flows, isStream, mapType, measure, quoted } from "./type-tools.ts";
 import { type Bindings, match, substitute, Variables, variablesOf } from "./variables.ts";
 

@@ -54,7 +54,7 @@ const SETTINGS = new Map<string, Setting>([
   ],
 ]);
 const GATES = ["_should_flow", "_should_not_flow"];
-export const RESERVED_KEYS: readonly string[] = [...SETTINGS.keys(), ...GATES];
+export const RESERVED_KEYS: readonly string[] = [...GATES, ...SETTINGS.keys()];
 
 export function unknownKey(ctx: Context, { name, syntax }: Drive): void {
   const hint = suggest(name, RESERVED_KEYS, (all) => `Names that start with \`_\` are reserved for ${all}.`);

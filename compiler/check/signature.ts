@@ -1,17 +1,12 @@
 import type { Type } from "../../engine/types.ts";
-import type { Hint } from "../diagnostic.ts";
 import type { Span } from "../source.ts";
 import type { PortSyntax } from "../syntax/tree.ts";
 import type { Context } from "./context.ts";
 import { type Member, nameOf } from "./model.ts";
-import { isVariableName, resolveType } from "./type-names.ts";
+import { isVariableName, refuse, resolveType } from "./type-names.ts";
 import { ownVariable } from "./type-tools.ts";
 
 export type Side = "input" | "output";
-
-export function refuse(ctx: Context, at: Span, message: string, hint: Hint): undefined {
-  return ctx.report({ code: "enrich", at, message, hint });
-}
 
 /** One side of a member's signature, without repeats. */
 export function statedPorts(ctx: Context, member: Member, side: Side): PortSyntax[] {

@@ -84,7 +84,7 @@ function resolveNamed(ctx: Context, entry: NamedEntry, use: Span, depth: number)
   const { name, type: syntax } = entry.syntax;
   if (entry.state === "resolving") {
     const hint = "Types cannot be recursive. Use `JsonDict` or `Json` for the part that nests.";
-    return badType(ctx, use, `The type \`${name.text}\` refers to itself.`, hint);
+    return refuse(ctx, use, `The type \`${name.text}\` refers to itself.`, hint);
   }
   if (entry.state === "resolved" || !syntax) return entry.type;
   entry.state = "resolving";
@@ -92,7 +92,7 @@ function resolveNamed(ctx: Context, entry: NamedEntry, use: Span, depth: number)
   entry.state = "resolved";
   if (!body) return undefined;
   if (tools.measure(body).generic) {
-    return badType(ctx, syntax, "A named type cannot hold a type variable.", "Put a concrete type in its place.");
+    return refuse(ctx, syntax, "A named type cannot hold a type variable.", "Put a concrete type in its place.");
   }
   const first = ctx.namedTypes.get(name.text) ?? { type: { kind: "named", name: name.text, body }, at: name };
   ctx.namedTypes.set(name.text, first);
@@ -126,7 +126,7 @@ function build(ctx: Context, syntax: TypeSyntax, scope: TypeScope, depth: number
   const fields = new Map<string, Field>();
   for (const { name, optional, type: written } of syntax.fields) {
     const type = inner(ctx, written, scope, depth);
-    if (fields.has(name.text)) badType(ctx, name, `The field \`${name.text}\` is listed twice.`, "Remove one of them.");
+    if (fields.has(name.text)) refuse(ctx, name, `The field \`${name.text}\` is listed twice.`, "Remove one of them.");
     else if (type) fields.set(name.text, { name: name.text, type, ...(optional && { optional }) });
   }
   if (fields.size < syntax.fields.length) return undefined;
@@ -158,24 +158,23 @@ function applied(
     const count = name === "Dict" ? 2 : 1;
     if (!first || syntax.arguments.length !== count) {
       const message = `\`${name}\` takes ${count === 1 ? "one type" : "two types"} in square brackets.`;
-      return badType(ctx, syntax, message, `For example, \`${example}\`.`);
+      return refuse(ctx, syntax, message, `For example, \`${example}\`.`);
     }
     const key = second ? inner(ctx, first, scope, depth) : STRING;
     const of = inner(ctx, second ?? first, scope, depth);
     if (key && key !== STRING)
-      return badType(ctx, first, "The keys of a `Dict` are strings.", "Write `Dict[String, ...]`.");
+      return refuse(ctx, first, "The keys of a `Dict` are strings.", "Write `Dict[String, ...]`.");
     return key && of && { kind: name as "List", of };
   }
   if (name === "Access" && first) {
     if (!second && first.kind === "name" && !first.arguments.length)
       return { kind: "Access", service: first.name.text };
-    return badType(ctx, syntax, "`Access` takes the name of one service.", "For example, `Access[slack]`.");
+    return refuse(ctx, syntax, "`Access` takes the name of one service.", "For example, `Access[slack]`.");
   }
   const entry = lookUp(scope, name);
   const type = entry ? resolveNamed(ctx, entry, syntax, depth) : builtIn(ctx, name);
-  if (!entry && !type)
-    return badType(ctx, syntax.name, `There is no type \`${name}\`.`, () => advice(ctx, name, scope));
-  return first ? badType(ctx, syntax, `\`${name}\` takes no square brackets.`, `Write \`${name}\` alone.`) : type;
+  if (!entry && !type) return refuse(ctx, syntax.name, `There is no type \`${name}\`.`, () => advice(ctx, name, scope));
+  return first ? refuse(ctx, syntax, `\`${name}\` takes no square brackets.`, `Write \`${name}\` alone.`) : type;
 }
 
 function builtIn(ctx: Context, name: string): Type | undefined {
@@ -194,6 +193,6 @@ function advice(ctx: Context, name: string, scope: TypeScope): string {
     : `Declare it: \`type ${name} = ...\`.`;
 }
 
-function badType(ctx: Context, at: Span, message: string, hint: Hint): undefined {
+export function refuse(ctx: Context, at: Span, message: string, hint: Hint): undefined {
   return ctx.report({ code: "enrich", at, message, hint });
 }

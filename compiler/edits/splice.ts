@@ -61,7 +61,7 @@ export function appendToFile(file: SourceFile, text: string): TextEdit {
 }
 
 /** Adds a line at the end of a pair of braces. */
-export function appendToBraces(braces: Span, items: readonly Span[], text: string): TextEdit {
+function appendToBraces(braces: Span, items: readonly Span[], text: string): TextEdit {
   const { file, start, end } = braces;
   const outer = indentAt(file, start);
   const model = items.findLast(

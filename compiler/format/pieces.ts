@@ -24,7 +24,7 @@ interface Frame {
 type Starts = Map<number, "statement" | "field" | "body">;
 
 export const isOpener = ({ kind }: Token): boolean => kind === "{" || kind === "(" || kind === "[";
-export const isCloser = ({ kind }: Token): boolean => kind === "}" || kind === ")" || kind === "]";
+const isCloser = ({ kind }: Token): boolean => kind === "}" || kind === ")" || kind === "]";
 
 export function piecesOf(tree: SyntaxTree): Piece[] {
   const starts: Starts = new Map();

@@ -1,5 +1,7 @@
 import type { Member, PlanOutput } from "../../engine/plan.ts";
 import { own } from "../../engine/values.ts";
+import { LOOP_SETTINGS } from "../check/loop-settings.ts";
+import { RESERVED_KEYS } from "../check/reserved.ts";
 import type { Span } from "../source.ts";
 import type { Token } from "../syntax/tree.ts";
 import { type Analysis, nodeTypeOf } from "./analysis.ts";
@@ -23,11 +25,10 @@ export interface Completions {
   items: Completion[];
 }
 
-export const BUILT_IN_TYPES = [
+const BUILT_IN_TYPES = [
   ...["String", "Number", "Boolean", "Null", "Json", "JsonDict", "List", "Dict", "Image", "Video", "Audio", "Blob"],
   ...["Media", "File", "Access", "Secret", "Generator", "Bus"],
 ];
-const LOOP_SETTINGS = ["over", "carry", "parallel", "concurrency", "max_iters", "trim_on_mismatch"];
 const MARKERS = ['@file("")', '@asset("")'];
 
 /** What could be typed at an offset. It reads tokens, because the statement being typed seldom parses. */
@@ -123,10 +124,9 @@ function portItem({ name, type }: PlanOutput, docs: Record<string, { doc?: strin
 
 function freeInputs(analysis: Analysis, member: Member): Completion[] {
   const taken = new Set(analysis.originOf(member.id)?.assignments.map(({ key }) => key.text));
-  const reserved = ["_should_flow", "_should_not_flow", "_label", "_tags", "_retry", "_timeout"];
   return [
     ...member.inputs.map((input) => portItem(input, nodeTypeOf(analysis, member)?.inputs)),
-    ...reserved.map((label): Completion => ({ label, kind: "port", doc: RESERVED_DOCS[label] })),
+    ...RESERVED_KEYS.map((label): Completion => ({ label, kind: "port", doc: RESERVED_DOCS[label] })),
   ].filter(({ label }) => !taken.has(label));
 }
 

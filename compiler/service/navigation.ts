@@ -30,7 +30,7 @@ function signature(inputs: (PlanOutput & { optional?: true })[], outputs: PlanOu
   return `${inputs.length ? list(inputs) : ""}${outputs.length ? ` -> ${list(outputs)}` : ""}`;
 }
 
-export function signatureOf({ name, inputs, outputs }: NodeDeclaration): string {
+function signatureOf({ name, inputs, outputs }: NodeDeclaration): string {
   const named = <Port>(ports: Record<string, Port>) => Object.entries(ports).map(([name, port]) => ({ ...port, name }));
   return name + signature(named(inputs), named(outputs));
 }
