@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../protocol/time.ts";
 import type { Cleanup, NodeContext } from "./context.ts";
 import { NodeFailure } from "./failure.ts";
 
@@ -23,7 +24,7 @@ export async function runOutsideJob<Result>(ctx: NodeContext, job: OutsideJob<Re
     const { at } = await ctx.wait("poll", { kind: "timer", until: ctx.now() + pauseMs });
     // The body starts again at each waking, and only the newest wait is owed a look.
     if (ctx.now() - at >= pauseMs) continue;
-    const isLast = at - since > MOST_HOURS * 3_600_000;
+    const isLast = at - since > MOST_HOURS * HOUR_MS;
     try {
       const result = await job.look(id);
       if (result !== undefined) return result;

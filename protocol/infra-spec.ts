@@ -31,7 +31,7 @@ const endpoint = z.strictObject({
   protocol: z.enum(["http", "tcp"]).default("http"),
 });
 
-export const infraSpec = z
+const infraSpec = z
   .strictObject({
     units: z.record(name, unit),
     volumes: z.array(name).max(16).default([]),

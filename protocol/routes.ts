@@ -91,7 +91,7 @@ export function pathShape(segments: readonly Segment[]): string {
   return segments.map(({ text, capture }) => (capture ? "{}" : text)).join("/");
 }
 
-export function routeEntry(program: string, trigger: PlanNode, inputs: Values): RouteEntry {
+function routeEntry(program: string, trigger: PlanNode, inputs: Values): RouteEntry {
   const settings = inputs as RouteSettings;
   const segments = parsePath(settings.path);
   const path = segments.map(({ text, capture }) => (capture ? `{${text}}` : text)).join("/");

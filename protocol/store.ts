@@ -1,5 +1,5 @@
 /** A key's shard follows from this number, so stored data depends on it. */
-export const STORE_SHARDS = 16;
+const STORE_SHARDS = 16;
 export const STORE_LIMITS = { keyChars: 1000, valueBytes: 1_000_000, listedKeys: 10_000 } as const;
 
 export type StoreEntry = { key: string; json: string; updatedAt: number; expiresAt?: number };

@@ -1,6 +1,7 @@
 import type { Values } from "../../engine/values.ts";
 import { defineNode, NodeFailure, t } from "../define.ts";
-import { bridgeAt, chatId, done, endpointUrl } from "./client.ts";
+import { done } from "../service-ports.ts";
+import { bridgeAt, chatId, endpointUrl } from "./client.ts";
 
 export const BaileyPresence = defineNode({
   name: "BaileyPresence",

@@ -6,7 +6,6 @@ import { t } from "../ports.ts";
 export const endpointUrl = t.string.doc("From the BaileyBridge.");
 export const chatId = t.string.doc("Such as `15551234567@s.whatsapp.net`, a group's `…@g.us`, or a phone number.");
 export const messageId = t.string.doc("The message's id.");
-export const done = t.boolean.doc("True once it is done.");
 
 export const bridgeAt = (ctx: NodeContext, url: string): Endpoint => endpointAt(ctx, url, ctx.isWritten(url));
 

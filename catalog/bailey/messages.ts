@@ -1,6 +1,7 @@
 import { defineNode, t } from "../define.ts";
 import { FILE_OUTPUTS, fileOutputs } from "../file-ports.ts";
-import { bridgeAt, chatId, done, endpointUrl, keepMedia, messageId } from "./client.ts";
+import { done } from "../service-ports.ts";
+import { bridgeAt, chatId, endpointUrl, keepMedia, messageId } from "./client.ts";
 
 /** In base64 this still fits the 10 MB that the bridge takes. */
 const INLINE_BYTES = 7_000_000;

@@ -1,3 +1,4 @@
+import { counted } from "../../protocol/board/text.ts";
 import { defineNode, t } from "../define.ts";
 import { readFileText } from "../file-text.ts";
 
@@ -34,8 +35,6 @@ function startOfTail(text: string, { lines, chars }: Budget): number {
   }
   return start;
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function shorten(text: string, budget: Budget, share: number): string {
   const first = { lines: Math.round(budget.lines * share), chars: Math.round(budget.chars * share) };

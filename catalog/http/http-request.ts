@@ -3,8 +3,8 @@ import type { CheckedNode, Report } from "../../engine/declaration.ts";
 import type { Type } from "../../engine/types.ts";
 import type { FileRef } from "../../engine/values.ts";
 import { howToReconnect } from "../../protocol/connections.ts";
-import { WEB_ADDRESS } from "../address.ts";
 import { defineNode, NodeFailure, t } from "../define.ts";
+import { checkWrittenUrl } from "../written-url.ts";
 import { NotText, parseBody, readText } from "./answer.ts";
 import { buildRequest, type Call, carriesNoBody } from "./request.ts";
 
@@ -14,10 +14,7 @@ const isRepeatable = ({ method, idempotent }: Call): boolean =>
 function checkCall(node: CheckedNode, report: Report): void {
   const url = node.written("url");
   const isPath = typeof url === "string" && url.startsWith("/") && node.isDriven("account");
-  if (typeof url === "string" && !isPath && !(WEB_ADDRESS.test(url) && URL.canParse(url))) {
-    const hint = "Write it in full, beginning with http:// or https://.";
-    report({ message: `${JSON.stringify(url)} is not a web address.`, hint, input: "url" });
-  }
+  if (!isPath) checkWrittenUrl(node, report);
   const [first, second] = ["body", "form", "text"].filter((input) => node.isDriven(input));
   if (second) {
     const message = `A request has one body, but "${node.id}" has both "${first}" and "${second}".`;

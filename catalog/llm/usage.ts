@@ -5,7 +5,7 @@ import type OpenAI from "openai";
 export type Spend = { usage: Record<string, number> | null; usd: number | null };
 
 /** Keeps the counts that were reported. Servers that do not count send zeros, and no real call uses nothing. */
-export function usageOf(counts: Record<string, unknown>): Spend["usage"] {
+function usageOf(counts: Record<string, unknown>): Spend["usage"] {
   const reported = Object.entries(counts).filter((entry): entry is [string, number] => Number.isFinite(entry[1]));
   return reported.some(([, count]) => count > 0) ? Object.fromEntries(reported) : null;
 }

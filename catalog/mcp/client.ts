@@ -12,6 +12,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { LIMITS } from "../../engine/limits.ts";
 import type { AccessRef } from "../../engine/values.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
 import type { Connection } from "../connection.ts";
 import type { NodeContext } from "../context.ts";
 import { NodeFailure } from "../failure.ts";
@@ -140,7 +141,7 @@ export class McpClient {
       else if ("error" in message) reject(new McpError(message.error.code, message.error.message));
       else resolve(message.result);
     };
-    const timer = setTimeout(() => lose(`none came in ${SILENCE_MINUTES} minutes`), SILENCE_MINUTES * 60_000);
+    const timer = setTimeout(() => lose(`none came in ${SILENCE_MINUTES} minutes`), SILENCE_MINUTES * MINUTE_MS);
     const abort = (): void => lose("the node was stopped");
     this.#ctx.signal.addEventListener("abort", abort);
     try {

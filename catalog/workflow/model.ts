@@ -4,6 +4,7 @@ import type { NodeContext } from "../context.ts";
 import { NodeFailure } from "../failure.ts";
 import { askModel } from "../llm/ask.ts";
 import { defaultProvider } from "../llm/endpoint.ts";
+import { troubleOf } from "../llm/trouble.ts";
 import type { ChatMessage } from "../llm/types.ts";
 import { sleep } from "../script/quota.ts";
 import type { Answer, Speaker } from "./conversation.ts";
@@ -26,7 +27,7 @@ export function modelSpeaker(agent: Agent, before: ChatMessage[], files: string,
     } catch (error) {
       if (!(error instanceof NodeFailure) || ctx.signal.aborted) throw error;
       // A reply with nothing in it is a reply with no control block, which a repair can mend.
-      if (error.message.startsWith("The model's reply is empty")) return { text: "", tokens: null, usd: null };
+      if (troubleOf(error.message) === "blank") return { text: "", tokens: null, usd: null };
       if (error.kind !== "passing" || number === ATTEMPTS) return { error: error.message };
       const backoff = FIRST_PAUSE_MS * 2 ** (number - 1) * (1 + Math.random() / 4);
       return {

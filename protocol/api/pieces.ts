@@ -51,4 +51,3 @@ export const runCheck = z.object({
   nodes: z.array(z.string()).describe("The nodes and loops outside loops that it would cover."),
   seed: seedAccount.optional(),
 });
-export type RunCheck = z.infer<typeof runCheck>;

@@ -39,7 +39,7 @@ const nodeView = z.object({
   endedAt: time.optional(),
 });
 
-export const runView: z.ZodType<RunView> = z
+const runView: z.ZodType<RunView> = z
   .object({
     ...runHead,
     seq: z.number().describe("The last event that this view reflects."),

@@ -41,7 +41,7 @@ export interface Author {
 /** Keys grow as cards are dropped into one gap. At this length the column is numbered afresh. */
 const LONGEST_POSITION = 48;
 
-export const byPosition = (a: Card, b: Card): number => (a.position < b.position ? -1 : +(a.position > b.position));
+const byPosition = (a: Card, b: Card): number => (a.position < b.position ? -1 : +(a.position > b.position));
 
 export function columnsOf(cards: Iterable<Card>): Record<Status, Card[]> {
   const columns: Record<Status, Card[]> = { inbox: [], next: [], doing: [], done: [] };
