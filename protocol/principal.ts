@@ -32,6 +32,11 @@ export function teamAssignee(teamId: string): string {
   return assigneeKey(`team:${teamId}`);
 }
 
+/** A question on a card is assigned to a team by its id, which means nothing to a person. */
+export function assigneeName(assignee: string): string {
+  return assignee.startsWith(teamAssignee("")) ? "the board's team" : assignee;
+}
+
 /** Assignees match whatever their letter case. */
 export function assigneeKey(assignee: string): string {
   return assignee.trim().toLowerCase();

@@ -14,7 +14,11 @@ type Found = Pick<Board, "id" | "team">;
 async function findBoard(env: Env, slug: string): Promise<Found> {
   const query = (await migrated(env.DB)).prepare("SELECT id, team_id AS team FROM boards WHERE slug = ?");
   const found = await query.bind(slug.trim().toLowerCase()).first<Found>();
-  if (!found) throw new ApiError(404, `There is no board "${slug.slice(0, 80)}". \`weft boards\` lists them.`);
+  if (!found)
+    throw new ApiError(
+      404,
+      `There is no board "${slug.slice(0, 80)}". \`weft boards\` lists them, and \`weft boards create\` makes one.`,
+    );
   return found;
 }
 
