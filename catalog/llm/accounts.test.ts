@@ -26,10 +26,10 @@ test.each([
   expect(shared.view().nodes.ask.outputs.response).toBe("Hello");
 });
 
-test("a refused connection is named with its remedy", async () => {
-  const { error } = await ask("openai", call, {
-    bindings: await connected("openai", { apiKey: "sk-old-key" }, ["model"]),
-  });
+test("a refused connection is marked, and named with its remedy", async () => {
+  const bindings = await connected("openai", { apiKey: "sk-old-key" }, ["model"]);
+  const { error } = await ask("openai", call, { bindings });
+  expect((await bindings.connections.read("c1")).info.problem).toContain("401");
   expect(error).toMatch(/provided: \[secret\].*weft connect --replace c1/);
 });
 
