@@ -7,6 +7,7 @@ import { startDemo } from "./board-demo.ts";
 import { boardShown, calling, queryD1, toolResults, triager, type Visitor } from "./board-rig.ts";
 import { chunk } from "./model-server/replies.ts";
 import type { ModelRequest } from "./model-server.ts";
+import { newPerson } from "./people.ts";
 import { REPO } from "./runtime.ts";
 
 const HOOK_SECRET = "the hook's secret";
@@ -464,4 +465,18 @@ test("without a model the board says what to set, and a project can replace the 
   });
   expect((await board.ask({ kind: "ask", prompt: "hello" })).reply).toBe("You said hello");
   expect((await root.call("POST /runs", { body: {} })).program).toBe("nodes");
+});
+
+test("what an agent asks is for its team alone, though operators see other tasks", async () => {
+  await app.update({
+    "programs/board-agent/main.weft":
+      'r = OnBoardRequest\nq = HumanQuery { title: r.prompt, fields: [{"kind": "text_input", "key": "note"}] }',
+  });
+  const olga = await newPerson(app, "Olga", { operator: true });
+  await (await newBoard("A")).request({ kind: "ask", prompt: "A secret" });
+  const tasksOf = async (who: Visitor) => (await who.call("GET /tasks", { query: {} })).tasks;
+  await expect.poll(() => tasksOf(theo)).toMatchObject([{ title: "A secret", canAnswer: true }]);
+  const [{ id }] = await tasksOf(root);
+  expect([await tasksOf(olga), await olga.call("GET /tasks/counts")]).toEqual([[], { open: 0, answerable: 0 }]);
+  expect((await olga.send("GET /tasks/{id}", { params: { id } })).status).toBe(403);
 });

@@ -328,6 +328,20 @@ describe("a push", () => {
     expect((await pushTo(rig, url, "{}", { "x-token": secret })).status).toBe(404);
   });
 
+  test("to a made-up address shares its question to the object, and one to a new address is never denied", async () => {
+    const nodes = [triggerOf(() => ({ kind: "push", auth: { keyIn: "X-Token" }, key: () => "k", receive }))];
+    const rig = await deployed('x = Text { value: "nothing" }', nodes);
+    const calls = vi.spyOn(rig.service, "sync");
+    const flood = await Promise.all(
+      Array.from({ length: 200 }, (_, n) => pushTo(rig, `https://app.example/${n}`, "{}")),
+    );
+    expect(new Set(flood.map(({ status }) => status))).toEqual(new Set([404]));
+    expect(calls.mock.calls.length).toBeLessThan(20);
+    await rig.deploy("a = On");
+    const url = `https://app.example${(await rig.status()).path}`;
+    expect((await pushTo(rig, url, "{}", { "x-token": "k" })).status).toBe(200);
+  });
+
   test("from Slack is checked over its bytes, and its address check answered", async () => {
     const rig = await deployed("a = On", [
       triggerOf(() => ({ kind: "push", auth: "slack", key: () => "signing", receive })),
