@@ -73,5 +73,11 @@ export const refTo = ({ id, service, label }: ConnectionInfo): AccessRef => ({ $
 export const connectCommand = ({ program, node }: Place): string =>
   `weft connect ${node}${program === "main" ? "" : ` --program ${program}`}`;
 
+/** `change` is a `field=value`. A connection has no id while it is tested before being stored. */
+export function howToMend(id: string, change?: string): string {
+  if (!id) return change ? `Try ${change}.` : "";
+  return `Mend it with \`weft connect --replace ${id}${change ? ` --set ${change}` : ""}\`.`;
+}
+
 export const howToReconnect = (id: string): string =>
   `Reconnect it with \`weft connect --replace ${id}\`, or on the Connections page.`;

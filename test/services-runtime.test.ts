@@ -231,6 +231,16 @@ test.for(["none", "tls", "starttls"])(
   },
 );
 
+test.for(["imapHost", "smtpHost"])(
+  "a wrong mail password is noticed on connecting, with no %s",
+  async (none, { skip }) => {
+    skip(!!mailSkipped, mailSkipped || "");
+    const fields = { ...mail.fields("none"), [none]: undefined, password: "wrong-one" };
+    const { error } = await read("/connections", { service: "email", fields });
+    expect(error).toMatch(/^Nothing was stored.*refused the user name or password(?!.*--replace)/);
+  },
+);
+
 test("a file streams through S3 to Telegram, Slack and Gmail unchanged", { timeout: 30_000 }, async ({ skip }) => {
   skip(!!minioSkipped, minioSkipped || "");
   await connect("s3", "s3", minio.fields);

@@ -1,4 +1,4 @@
-import { howToReconnect } from "../../protocol/connections.ts";
+import { howToMend } from "../../protocol/connections.ts";
 import { defineAccess } from "../access.ts";
 import type { Connection } from "../connection.ts";
 import { NodeFailure } from "../failure.ts";
@@ -18,9 +18,9 @@ export const EmailAccess = defineAccess(
           { name: "user", label: "User name", public: true },
           { name: "password", label: "Password" },
           { name: "sendAs", label: "Send as", ...setting, help: "The From address, if it is not the user name." },
-          { name: "imapHost", label: "IMAP server", ...setting },
+          { name: "imapHost", label: "IMAP server", ...setting, host: true },
           { name: "imapPort", label: "IMAP port", public: true, default: "993" },
-          { name: "smtpHost", label: "SMTP server", ...setting },
+          { name: "smtpHost", label: "SMTP server", ...setting, host: true },
           { name: "smtpPort", label: "SMTP port", public: true, default: "465" },
           {
             name: "security",
@@ -31,6 +31,12 @@ export const EmailAccess = defineAccess(
         ],
       },
     ],
+    async signIn(mailbox: Connection, signal) {
+      const [imap, smtp] = ["imapHost", "smtpHost"].map((name) => mailbox.value(name));
+      if (!imap && !smtp) throw new NodeFailure("work", "Give an IMAP server, an SMTP server or both.");
+      if (imap) await (await import("./imap.ts")).signIn(mailbox);
+      if (smtp) await (await import("./smtp.ts")).signIn(mailbox, signal);
+    },
   },
   "A mailbox, over IMAP and SMTP.",
 );
@@ -50,10 +56,7 @@ const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
 /** A password leaves this machine in the clear only if the connection says so. */
 export function serverOf(mailbox: Connection, protocol: "imap" | "smtp"): MailServer {
   const wrong = (what: string, field: string): NodeFailure =>
-    new NodeFailure(
-      "work",
-      `The connection ${what}. Run \`weft connect --replace ${mailbox.ref.$access} --set ${field}=…\`.`,
-    );
+    new NodeFailure("work", `The connection ${what}. ${howToMend(mailbox.ref.$access, `${field}=…`)}`);
   const host = mailbox.value(`${protocol}Host`);
   if (!host) throw wrong(`has no ${protocol.toUpperCase()} server`, `${protocol}Host`);
   const port = Number(mailbox.value(`${protocol}Port`));
@@ -73,4 +76,4 @@ export const unreachable = (host: string, port: number, words: string): NodeFail
   );
 
 export const refusedLogin = ({ ref }: Connection, host: string, words: string): NodeFailure =>
-  new NodeFailure("work", `${host} refused the user name or password: ${words} (${howToReconnect(ref.$access)})`);
+  new NodeFailure("work", `${host} refused the user name or password: ${words} ${howToMend(ref.$access)}`.trim());

@@ -52,6 +52,8 @@ async function inInbox<T>(mailbox: Connection, work: (imap: ImapFlow, inbox: Mai
   }
 }
 
+export const signIn = (mailbox: Connection): Promise<void> => inInbox(mailbox, async () => {});
+
 const addressesIn = (list: Address[] = []): string =>
   list.flatMap((each) => each.group?.map(({ address }) => address) ?? each.address).join(", ");
 

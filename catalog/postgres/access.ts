@@ -1,4 +1,5 @@
 import { defineAccess } from "../access.ts";
+import type { Connection } from "../connection.ts";
 
 export const PostgresAccess = defineAccess(
   "PostgresAccess",
@@ -10,7 +11,7 @@ export const PostgresAccess = defineAccess(
       {
         kind: "static",
         fields: [
-          { name: "host", label: "Host", public: true },
+          { name: "host", label: "Host", public: true, host: true },
           { name: "port", label: "Port", public: true, default: "5432" },
           { name: "database", label: "Database", public: true },
           { name: "user", label: "User", public: true },
@@ -25,6 +26,7 @@ export const PostgresAccess = defineAccess(
         ],
       },
     ],
+    signIn: async (account: Connection, signal) => (await import("./pool.ts")).signIn(account, signal),
   },
   "A connection to an existing Postgres server.",
 );

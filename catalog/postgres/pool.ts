@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
+import { howToMend } from "../../protocol/connections.ts";
 import { isInfraAddress } from "../../protocol/infra-address.ts";
 import type { Connection } from "../connection.ts";
 import type { NodeContext } from "../context.ts";
@@ -16,7 +17,9 @@ const CROWDED_MS = 30_000;
 const CROWDED = ["53300", "57P03"];
 const SSL_MODES = ["require", "verify-ca", "verify-full", "disable"];
 
-async function settingsOf(account: Connection, ctx: NodeContext): Promise<pg.ClientConfig> {
+type Around = Pick<NodeContext, "fetch" | "signal">;
+
+async function settingsOf(account: Connection, ctx: Around): Promise<pg.ClientConfig> {
   const [host = "", port, database, user, password, sslmode = "require"] = [
     ...["host", "port", "database", "user", "password"].map(account.value),
     account.value("sslmode")?.toLowerCase(),
@@ -27,7 +30,7 @@ async function settingsOf(account: Connection, ctx: NodeContext): Promise<pg.Cli
     if (!webSocket) throw new NodeFailure("passing", "The container host did not open a line to the database.");
     return { ...settings, ssl: false, stream: () => new Tunnel(webSocket) };
   }
-  const fix = `Mend it with \`weft connect --replace ${account.ref.$access}\`.`;
+  const fix = howToMend(account.ref.$access);
   if (/[/@\s]|^[^:]*:\d+$/.test(host)) throw new NodeFailure("work", `The host must be a name alone. ${fix}`);
   if (!/^\d{1,5}$/.test(port ?? "5432")) throw new NodeFailure("work", `The port must be a number. ${fix}`);
   if (!SSL_MODES.includes(sslmode))
@@ -36,7 +39,7 @@ async function settingsOf(account: Connection, ctx: NodeContext): Promise<pg.Cli
 }
 
 /** Opens a connection, waiting its turn while the server is full. */
-export async function connect(account: Connection, ctx: NodeContext): Promise<pg.Client> {
+export async function connect(account: Connection, ctx: Around): Promise<pg.Client> {
   const giveUpAt = Date.now() + CROWDED_MS;
   for (let pause = 50; ; pause = Math.min(pause * 2, 1000)) {
     const client = new pg.Client(await settingsOf(account, ctx));
@@ -51,17 +54,30 @@ export async function connect(account: Connection, ctx: NodeContext): Promise<pg
       const isCrowded = CROWDED.includes(code);
       if (!isCrowded || Date.now() > giveUpAt) {
         const isRefusal = error instanceof pg.DatabaseError && !isCrowded;
-        const replace = `weft connect --replace ${account.ref.$access}`;
-        const tlsHint = ` Without TLS, sslmode must be disable: \`${replace} --set sslmode=disable\`.`;
-        const loginHint =
-          code.startsWith("28") && !isInfraAddress(account.value("host") ?? "") ? ` Mend it with \`${replace}\`.` : "";
-        const hint = message.includes("does not support SSL") ? tlsHint : loginHint;
-        const words = `Could not connect to the database "${account.ref.label}": ${message.replace(/\.$/, "")}.${hint}`;
+        const cause = `Could not connect to the database "${account.ref.label}": ${message.replace(/\.$/, "")}.`;
+        const words = `${cause} ${adviceFor(account, code, message)}`.trim();
         throw new NodeFailure(isRefusal ? "work" : "passing", words);
       }
     }
     await sleep(pause * (0.5 + Math.random()), undefined, { signal: ctx.signal });
   }
+}
+
+function adviceFor(account: Connection, code: string, message: string): string {
+  const id = account.ref.$access;
+  if (isInfraAddress(account.value("host") ?? "")) return "";
+  if (code.startsWith("28")) return howToMend(id);
+  if (message.includes("does not support SSL")) return `It has no TLS. ${howToMend(id, "sslmode=disable")}`;
+  // The runtime words a certificate that it refuses like any other fault.
+  if (!message.includes("internal error") || account.value("sslmode")?.toLowerCase() === "disable") return "";
+  return "Its certificate must name this host and be from a public authority. On a network that you trust, set sslmode=disable.";
+}
+
+export async function signIn(account: Connection, signal: AbortSignal): Promise<void> {
+  const fetch = (): never => {
+    throw new NodeFailure("work", "This database is infrastructure, which `weft infra status` checks.");
+  };
+  await (await connect(account, { fetch, signal })).end();
 }
 
 export function hangUp(client: pg.Client): void {
