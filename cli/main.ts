@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { ApiError } from "../protocol/client.ts";
 import { commands } from "./commands/index.ts";
 import { CommandError, EXIT } from "./errors.ts";
+import { exitNow, exitSoon } from "./exit.ts";
 import { refuseMisplaced } from "./misplaced.ts";
 import { note, paint, plain, printJson } from "./terminal/output.ts";
 
@@ -46,14 +47,14 @@ function report(error: Error): number {
 
 // Exiting by a signal's default action would skip the exit handlers, which stop workerd.
 for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
-  process.on(signal, () => process.exit(code));
+  process.on(signal, () => exitNow(code));
 }
 // The reader has gone, as with `weft events | head`.
-process.stdout.on("error", () => process.exit());
+process.stdout.on("error", () => exitNow());
 
 try {
   await weft.parseAsync();
 } catch (error) {
   process.exitCode = report(error as Error);
 }
-process.stderr.write("", () => process.stdout.write("", () => process.exit()));
+process.stderr.write("", () => process.stdout.write("", exitSoon));
