@@ -146,7 +146,7 @@ test("a visitor's large body is refused unread, and a member's is not parsed if 
   for (const key of PUBLIC.filter((key) => endpoints[key].body)) {
     expect(await visitor(app).status(key, { ...partsFor(key), body: { code: "x".repeat(2 ** 20) } }), key).toBe(413);
   }
-  expect(await insider.status("POST /teams", { body: Array(1_000_001).fill([]) })).toBe(413);
+  expect(await insider.status("POST /teams", { body: Array(1_250_001).fill([]) })).toBe(413);
 });
 
 test("a task's link opens that task, and nothing else", async () => {

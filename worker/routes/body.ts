@@ -7,8 +7,8 @@ import { Refusal } from "./responses.ts";
 /** Below the limit on any value, so that a program can still wrap a body in others. */
 export const MAX_BODY_DEPTH = 128;
 
-/** Parsed, each takes many times the memory of its brackets. */
-const MAX_CONTAINERS = 1_000_000;
+/** Lists, objects and keys together. Parsed, each takes many times the memory of its text. */
+const MAX_PARTS = 1_250_000;
 /** Text shorter than this is cheap to parse whatever its shape. */
 const HARMLESS_CHARS = 100_000;
 
@@ -60,17 +60,17 @@ export function decodeText(bytes: Buffer, headers: Headers): string {
 
 function occurrences(text: string, char: string): number {
   let count = 0;
-  for (let at = text.indexOf(char); at >= 0 && count <= MAX_CONTAINERS; at = text.indexOf(char, at + 1)) count++;
+  for (let at = text.indexOf(char); at >= 0 && count <= MAX_PARTS; at = text.indexOf(char, at + 1)) count++;
   return count;
 }
 
 /** Refuses JSON that parsing would blow up into more memory than the Worker has. */
 export function limitJson(text: string): void {
   if (text.length < HARMLESS_CHARS || !/^\s*[{[]/.test(text)) return;
-  // A search is many times faster than the walk below, and with so few brackets `screen` can judge the depth.
-  if (occurrences(text, "{") + occurrences(text, "[") <= MAX_CONTAINERS) return;
+  // A search is many times faster than the walk below, and with so few parts `screen` can judge the depth.
+  if (occurrences(text, "{") + occurrences(text, "[") + occurrences(text, ":") <= MAX_PARTS) return;
   let depth = 0;
-  let containers = 0;
+  let parts = 0;
   let inString = false;
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
@@ -78,10 +78,9 @@ export function limitJson(text: string): void {
     else if (char === "\\") at++;
     else if (inString) continue;
     else if (char === "]" || char === "}") depth--;
-    else if (char === "[" || char === "{") {
-      if (++depth > MAX_BODY_DEPTH) throw tooDeep();
-      if (++containers > MAX_CONTAINERS)
-        throw new Refusal(413, `The body has over ${MAX_CONTAINERS} lists and objects.`);
+    else if (char === "[" || char === "{" || char === ":") {
+      if (char !== ":" && ++depth > MAX_BODY_DEPTH) throw tooDeep();
+      if (++parts > MAX_PARTS) throw new Refusal(413, `The body has over ${MAX_PARTS} lists, objects and keys.`);
     }
   }
 }

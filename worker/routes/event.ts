@@ -6,7 +6,7 @@ import { isObject, type Value, type Values } from "../../engine/values.ts";
 import type { RouteEvent } from "../../protocol/routes.ts";
 import type { Verified } from "./auth/verified.ts";
 import { decodeText, formKind, OTHER_CHARSET, screen, valueAt } from "./body.ts";
-import { parseBody } from "./form.ts";
+import { isFormBody, parseBody } from "./form.ts";
 import { Refusal, tooLargeForRun } from "./responses.ts";
 import type { Match } from "./table.ts";
 import type { Uploads } from "./uploads.ts";
@@ -95,21 +95,21 @@ export function toEvent(
   return { event, secrets };
 }
 
+/** Whether the body's bytes are its value as JSON, in UTF-8. */
+export function isPlainJson({ route, request: { headers }, bytes }: Incoming): boolean {
+  const isForm = isFormBody(bytes, headers);
+  return route.settings.dataType === "json" && !isForm && !OTHER_CHARSET.test(headers.get("content-type") ?? "");
+}
+
 /** Refuses an event that the route's own node would fail on. */
-export function checkEvent(
-  { route: { trigger, settings }, bytes, request }: Incoming,
-  event: RouteEvent,
-  numbers: number,
-): void {
+export function checkEvent(incoming: Incoming, event: RouteEvent, numbers: number): void {
+  const { bytes, route } = incoming;
   for (const part of ["query", "headers", "caller"] as const) screen(event[part] ?? null, part);
   // Measuring is slow, so first a bound. JSON in UTF-8 grows only by its numbers, as 1e20 does; any other byte sixfold.
-  const { headers } = request;
-  const isPlainJson =
-    settings.dataType === "json" && !formKind(headers) && !OTHER_CHARSET.test(headers.get("content-type") ?? "");
-  const most = isPlainJson ? bytes.length + numbers * 20 : bytes.length * 6;
+  const most = isPlainJson(incoming) ? bytes.length + numbers * 20 : bytes.length * 6;
   if (most > LIMITS.valueBytes && Buffer.byteLength(JSON.stringify(event.body ?? null)) > LIMITS.valueBytes) {
     throw tooLargeForRun();
   }
-  const outputs = addedOutputs(trigger.outputs, settings.dataType, event);
+  const outputs = addedOutputs(route.trigger.outputs, route.settings.dataType, event);
   if (outputs instanceof Misfit) throw new Refusal(400, outputs.describe(""));
 }

@@ -39,20 +39,19 @@ export async function formFields(bytes: Buffer, headers: Headers): Promise<FormF
   return fields;
 }
 
+export function isFormBody(bytes: Buffer, headers: Headers): boolean {
+  const kind = formKind(headers);
+  if (!kind || !bytes.length) return false;
+  // `curl -d` labels JSON as a form. A real form would have escaped the bracket.
+  return kind === "multipart" || !/^\s*[{[]/.test(bytes.toString("utf8", 0, 64));
+}
+
 /**
  * The body of a `json` route, whether it came as JSON or as a form. A form holds only text, so its fields are
  * converted to what `type` declares; one that does not convert stays text, for the route's own check to name.
  */
 export async function parseBody(bytes: Buffer, headers: Headers, type: Type = ANY): Promise<Value | undefined> {
-  const kind = formKind(headers);
-  // `curl -d` labels JSON as a form. A real form would have escaped the bracket.
-  if (
-    !kind ||
-    !bytes.length ||
-    (kind === "urlencoded" && /^\s*[{[]/.test(bytes.toString("utf8", 0, 64).replace("\uFEFF", "")))
-  ) {
-    return parseJson(decodeText(bytes, headers));
-  }
+  if (!isFormBody(bytes, headers)) return parseJson(decodeText(bytes, headers));
   const fields = await formFields(bytes, headers);
   for (const [, value] of fields) if (typeof value === "string") limitJson(value);
   return wrappedPayload(fields, type) ?? toValue(nest(fields), type, "") ?? {};
