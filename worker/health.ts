@@ -12,11 +12,14 @@ const FRESH_MS = 5000;
 
 let last: { at: number; health: Health } | undefined;
 
+export const indexersOf = (env: Env): ReturnType<Env["INDEXER"]["getByName"]>[] =>
+  Array.from({ length: INDEXERS }, (_, name) => env.INDEXER.getByName(String(name)));
+
 export async function measureHealth(env: Env): Promise<Health> {
   const [triggers, { phase }, lags] = await Promise.all([
     triggersOf(env).status({}),
     restoreStanding(env),
-    Promise.all(Array.from({ length: INDEXERS }, (_, name) => env.INDEXER.getByName(String(name)).lag())),
+    Promise.all(indexersOf(env).map((indexer) => indexer.lag())),
   ]);
   const off = triggers
     .filter(({ state }) => state === "off")

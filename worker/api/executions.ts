@@ -4,7 +4,11 @@ import { runIdsStartingWith } from "../../db/runs.ts";
 import type { Env } from "../../durable-objects/env.ts";
 import { ApiError } from "../../protocol/client.ts";
 import type { Outcome } from "../../protocol/execution.ts";
+import { indexersOf } from "../health.ts";
 import { RUN_ID_LENGTH } from "../start.ts";
+
+/** A run that has only just begun is not in the index yet. Together these outlast the time that it takes to get there. */
+const INDEX_WAITS_MS = [25, 400, 100];
 
 export interface RunHandle {
   env: Env;
@@ -32,7 +36,13 @@ export async function findRun(env: Env, idOrPrefix: string): Promise<RunHandle> 
 async function completeId(env: Env, prefix: string): Promise<string> {
   const db = await openDatabase(env.DB);
   if (prefix === "latest") return (await latestHandRun(db, undefined, "all")) ?? Promise.reject(noRunByHand());
-  const [id, other] = await runIdsStartingWith(db, prefix, 2);
+  let found = await runIdsStartingWith(db, prefix, 2);
+  for (const ms of /^[\da-f]+$/.test(prefix) ? INDEX_WAITS_MS : []) {
+    if (found.length > 0) break;
+    await Promise.all([scheduler.wait(ms), ...indexersOf(env).map((indexer) => indexer.hurry())]);
+    found = await runIdsStartingWith(db, prefix, 2);
+  }
+  const [id, other] = found;
   if (other) throw new ApiError(400, `"${prefix}" begins several runs, such as ${id} and ${other}. Give more of it.`);
   if (!id) throw unknownRun(prefix);
   return id;
