@@ -1,11 +1,16 @@
 import type { DurableObject } from "cloudflare:workers";
 import type { ObjectPart, Resealed } from "../../protocol/backup.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
 import type { Env } from "../env.ts";
+import { logError } from "../log.ts";
 import type { DumpedPart } from "./contents.ts";
 import { PAUSE_KEY, type Pause, pauseOf } from "./pause.ts";
 
 /** The reason with which an object starts again, which breaks off the call that made it do so. */
 export const REPLACED = "Its storage was replaced by a restore.";
+
+/** The platform tries a failing alarm six more times and then never again, so before the last the object sets a new one. */
+const QUICK_RETRIES = 4;
 
 /** What backups, restores and rotations ask of every object that stores anything. */
 export interface Maintenance {
@@ -30,7 +35,7 @@ export interface Maintainable {
 
 type ObjectClass = new (state: DurableObjectState, env: Env) => DurableObject<Env> & Maintainable;
 
-/** Gives a Durable Object class its `Maintenance`. */
+/** Gives a Durable Object class its `Maintenance`, and an alarm that is never given up. */
 export function maintained(Base: ObjectClass): ObjectClass {
   return class extends Base implements Maintenance {
     /** An alarm that is ringing reads as none. */
@@ -43,6 +48,11 @@ export function maintained(Base: ObjectClass): ObjectClass {
       this.#ringing = true;
       try {
         await super.alarm?.(info);
+      } catch (error) {
+        if ((info?.retryCount ?? 0) < QUICK_RETRIES) throw error;
+        logError("alarm_failed", error);
+        const { storage } = this.ctx;
+        await storage.setAlarm(Math.min((await storage.getAlarm()) ?? Infinity, Date.now() + MINUTE_MS));
       } finally {
         this.#ringing = false;
       }
