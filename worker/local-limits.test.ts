@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { limitDatabaseRows, limitObjectRows } from "./local-limits.ts";
+import { limitDatabaseRows, limitObjectRows, limitQueries } from "./local-limits.ts";
 
 class Store {
   exec() {}
@@ -22,4 +22,18 @@ test.each([
 ])("%s takes a row of 2 MB and no more", (_, write, text) => {
   write(text);
   expect(() => write(`${text}x`)).toThrow("SQLITE_TOOBIG");
+});
+
+test("each request makes 1,000 queries of D1 and no more", async () => {
+  const d1 = new (class {
+    prepare = () => Object.create(statement);
+    batch() {}
+  })();
+  const statement = { first() {} };
+  const request = (queries) =>
+    limitQueries(d1, async () => {
+      for (let made = 0; made < queries; made++) await (made % 2 ? d1.batch([]) : d1.prepare().first());
+    });
+  await Promise.all([request(1000), request(1000)]);
+  await expect(request(1001)).rejects.toThrow("1000 queries");
 });

@@ -1,9 +1,10 @@
 // What production refuses and the local runtime does not, so that a fault would first show after a deploy.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { Buffer } from "node:buffer";
-
 import { Recent } from "../engine/recent.ts";
 
 const ROW_BYTES = 2_000_000;
+const QUERIES = 1000;
 const guarded = new WeakSet<object>();
 
 function bytesIn(value: unknown): number {
@@ -39,6 +40,29 @@ export function limitObjectRows({ sql, kv }: DurableObjectStorage): void {
 
 export function limitDatabaseRows(d1: D1Database): void {
   guard(d1.prepare("SELECT 1"), "bind", (...values) => bytesIn(values));
+}
+
+const invocation = new AsyncLocalStorage<{ queries: number }>();
+
+/** Runs the handler of a request, which may make only so many queries of D1. A batch counts as one. */
+export function limitQueries<T>(d1: D1Database, handle: () => T): T {
+  if (!guarded.has(d1)) {
+    guarded.add(d1);
+    countCalls(Object.getPrototypeOf(d1), ["batch", "exec"]);
+    countCalls(Object.getPrototypeOf(d1.prepare("SELECT 1")), ["run", "all", "first", "raw"]);
+  }
+  return invocation.run({ queries: 0 }, handle);
+}
+
+function countCalls(prototype: Record<string, (...args: unknown[]) => unknown>, methods: string[]): void {
+  for (const method of methods) {
+    const original = prototype[method] as () => unknown;
+    prototype[method] = async function (...args): Promise<unknown> {
+      const used = invocation.getStore();
+      if (used && ++used.queries > QUERIES) throw new Error(`D1_ERROR: Cloudflare takes ${QUERIES} queries a request.`);
+      return Reflect.apply(original, this, args);
+    };
+  }
 }
 
 /** R2 takes one write a second to a key. */
