@@ -1,6 +1,7 @@
-import { and, count, eq, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import type { Task, TaskFilter } from "../protocol/api/tasks.ts";
-import { mayAnswer, type Principal } from "../protocol/principal.ts";
+import { AGENT_RUN_PREFIX } from "../protocol/board/records.ts";
+import { inEveryTeam, mayAnswer, type Principal } from "../protocol/principal.ts";
 import { among, type Database, overlaps, startsWith, withoutNulls } from "./database.ts";
 import { isShown } from "./hidden-runs.ts";
 import { keyset } from "./paging.ts";
@@ -12,6 +13,12 @@ const oldestFirst = keyset({ openedAt: tasks.openedAt, run: tasks.run, wait: tas
 function answerableBy({ assignees, unassigned }: Principal): SQL | undefined {
   const tagged = unassigned === "all" ? undefined : overlaps(tasks.tags, unassigned);
   return or(among(tasks.assignee, assignees), and(isNull(tasks.assignee), tagged));
+}
+
+/** An operator sees other people's tasks too, except those of a team's agent. */
+function visibleTo(principal: Principal): SQL | undefined {
+  if (inEveryTeam(principal)) return undefined;
+  return or(answerableBy(principal), principal.operator ? not(startsWith(tasks.run, AGENT_RUN_PREFIX)) : undefined);
 }
 
 export async function listTasks(
@@ -27,7 +34,7 @@ export async function listTasks(
       and(
         oldestFirst.past(cursor),
         run ? undefined : isShown(tasks.run),
-        principal.operator && !answerable ? undefined : answerableBy(principal),
+        answerable ? answerableBy(principal) : visibleTo(principal),
         run ? startsWith(tasks.run, run) : undefined,
         program ? eq(tasks.program, program) : undefined,
       ),
@@ -46,9 +53,9 @@ export async function listTasks(
 
 export async function countTasks(db: Database, principal: Principal): Promise<{ open: number; answerable: number }> {
   const theirs = sql<number>`count(*) FILTER (WHERE ${answerableBy(principal)})`;
-  const [{ all = 0, answerable = 0 } = {}] = await db
-    .select({ all: count(), answerable: theirs })
+  const [{ open = 0, answerable = 0 } = {}] = await db
+    .select({ open: count(), answerable: theirs })
     .from(tasks)
-    .where(isShown(tasks.run));
-  return { open: principal.operator ? all : answerable, answerable };
+    .where(and(isShown(tasks.run), visibleTo(principal)));
+  return { open, answerable };
 }

@@ -5,9 +5,10 @@ import { linkPath } from "../../durable-objects/files/links.ts";
 import type { FormField, Resolution } from "../../engine/signals.ts";
 import { type FileRef, isObject, type Values } from "../../engine/values.ts";
 import type { LinkedTask, Task, TaskOutcome, taskEndpoints } from "../../protocol/api/tasks.ts";
+import { AGENT_RUN_PREFIX } from "../../protocol/board/records.ts";
 import { ApiError } from "../../protocol/client.ts";
 import { checkAnswers } from "../../protocol/forms.ts";
-import { mayAnswer, type Principal } from "../../protocol/principal.ts";
+import { inEveryTeam, mayAnswer, type Principal } from "../../protocol/principal.ts";
 import { RUN_ID_LENGTH } from "../start.ts";
 import { findRun, type RunHandle } from "./executions.ts";
 import type { Handlers } from "./handlers.ts";
@@ -21,10 +22,15 @@ interface TaskHandle extends RunHandle {
 interface Asker {
   name: string;
   operator: boolean;
+  inEveryTeam?: boolean;
   owns(task: Pick<Task, "assignee" | "tags">): boolean;
 }
 
-const askerOf = (principal: Principal): Asker => ({ ...principal, owns: (task) => mayAnswer(principal, task) });
+const askerOf = (principal: Principal): Asker => ({
+  ...principal,
+  inEveryTeam: inEveryTeam(principal),
+  owns: (task) => mayAnswer(principal, task),
+});
 
 const taskLinks = () => import("../accounts/task-links.ts");
 
@@ -58,7 +64,8 @@ async function readTask({ env, id, execution, wait }: TaskHandle, asker: Asker):
   const { node, iteration, openedAt, expiresAt, form } = state;
   const task = { id: `${id}.${wait}`, run: id, node, iteration, openedAt, expiresAt, ...form, tags: form.tags ?? [] };
   const theirs = asker.owns(task);
-  if (!theirs && !asker.operator) throw new ApiError(403, "This task is not yours.");
+  const oversees = id.startsWith(AGENT_RUN_PREFIX) ? asker.inEveryTeam : asker.operator;
+  if (!theirs && !oversees) throw new ApiError(403, "This task is not yours.");
   task.fields = task.fields.map((field) => withPictureLink(env, field));
   return state.open
     ? { ...task, canAnswer: theirs }
