@@ -1,7 +1,9 @@
 import { authOf } from "../../catalog/api/auth-schemes.ts";
 import type { Env } from "../../durable-objects/env.ts";
+import { logWarning } from "../../durable-objects/log.ts";
 import { retrying } from "../../durable-objects/retry.ts";
 import { triggersOf } from "../../durable-objects/triggers/publish.ts";
+import { isPushAddress } from "../../durable-objects/triggers/push-addresses.ts";
 import { LIMITS } from "../../engine/limits.ts";
 import { isObject } from "../../engine/values.ts";
 import type { PushCheck } from "../../protocol/triggers.ts";
@@ -22,7 +24,7 @@ async function verify({ auth, key }: PushCheck, request: Request, bytes: Buffer)
     if (named?.proof !== "signed") throw new Error("Its trigger names no way to check it.");
     await verifySignature(key, named.scheme, { request, bytes }, Date.now());
   } catch (error) {
-    console.warn(`Refused a push: ${(error as Error).message}`);
+    logWarning("push_refused", (error as Error).message);
     throw new Refusal(401, "refused");
   }
 }
@@ -30,7 +32,7 @@ async function verify({ auth, key }: PushCheck, request: Request, bytes: Buffer)
 /** Answers a provider once its push is verified and stored. */
 export async function receivePush(env: Env, address: string, request: Request): Promise<Response> {
   try {
-    const check = await retrying(() => triggersOf(env).pushCheck(address));
+    const check = (await isPushAddress(env, address)) && (await retrying(() => triggersOf(env).pushCheck(address)));
     if (!check) throw new Refusal(404, "Nothing listens at this address.");
     const bytes = await readBytes(request, LIMITS.valueBytes / 2 ** 20);
     await verify(check, request, bytes);

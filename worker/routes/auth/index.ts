@@ -1,6 +1,8 @@
 import type { Auth } from "../../../catalog/api/auth-schemes.ts";
 import { readConnection } from "../../../durable-objects/connections/cache.ts";
 import type { Env } from "../../../durable-objects/env.ts";
+import { logWarning } from "../../../durable-objects/log.ts";
+import { variable } from "../../../durable-objects/variables.ts";
 import type { Incoming } from "../event.ts";
 import { Refusal } from "../responses.ts";
 import type { ServedRoute } from "../table.ts";
@@ -17,8 +19,8 @@ async function routeKeys(env: Env, { keys, settings: { secretEnv = "" } }: Serve
     if (text?.trim()) return text.trim();
     throw new Error(`The connection "${keys.label}" is gone or holds no keys. Pick another with \`weft connect\`.`);
   }
-  const value: unknown = secretEnv === "WEFT_SECRET" ? undefined : Reflect.get(env, secretEnv);
-  if (typeof value === "string" && value.trim()) return value.trim();
+  const value = variable(env, secretEnv)?.trim();
+  if (value) return value;
   throw new Error(`${secretEnv} is not set. Add it to .env, or run \`wrangler secret put ${secretEnv}\`.`);
 }
 
@@ -41,7 +43,7 @@ export async function authenticate(env: Env, auth: Auth, incoming: Incoming): Pr
         return await verifySignature(keys, auth.scheme, incoming, Date.now());
     }
   } catch (error) {
-    console.warn(`Refused ${request.method} /${route.path}: ${(error as Error).message}`);
+    logWarning("call_refused", (error as Error).message, { method: request.method, route: route.path });
     throw new Refusal(401, "refused", auth.proof === "signed" ? {} : { "www-authenticate": "Bearer" });
   }
 }
