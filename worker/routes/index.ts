@@ -1,6 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { deployment } from "../../durable-objects/deployment.ts";
 import type { Env } from "../../durable-objects/env.ts";
+import { takeWatchedId } from "../../durable-objects/indexer/watched-ids.ts";
 import { retrying } from "../../durable-objects/retry.ts";
 import { triggersOf } from "../../durable-objects/triggers/publish.ts";
 import type { Start } from "../../engine/facts.ts";
@@ -79,14 +80,16 @@ async function serve(c: RouteContext, match: Match, url: URL): Promise<Response>
   let shared = route.isSocket ? undefined : sharedRun(c.env.WEFT_SECRET, incoming, delivery);
   if (shared && c.env.WEFT_SECRET_PREVIOUS) shared = (await runBeforeRotation(c.env, incoming, delivery)) ?? shared;
   const more: Partial<Start> = { trigger: { node: route.node, event } };
-  if (shared) more.id = shared.id;
+  const watched = shared || route.isSocket || door.shut ? undefined : takeWatchedId(c.env, c.executionCtx);
+  more.id = shared?.id ?? watched?.id;
   if (shared?.fingerprint) more.meta = { fingerprint: shared.fingerprint };
   if (settings.keepRunsFor) more.keepForMs = parseKeepFor(settings.keepRunsFor);
   if (!settings.recorded) more.unrecorded = true;
   if (!settings.recorded && shared) more.meta = { ...more.meta, repeatable: true };
   if (route.isSocket) more.meta = { socket: true };
   const start = await prepareStart(c.env, route.owner, more);
-  const launch = Object.keys(secrets).length ? { start, secrets } : { start };
+  const launch: Launch = { start, wokenAt: watched?.wokenAt };
+  if (Object.keys(secrets).length) launch.secrets = secrets;
   if (route.isSocket) return (await import("./socket.ts")).openSocket(c, route, launch);
   if (uploads) await uploads.store(c.env, start.id);
   const answer = door.shut ? hold(c.env, route, launch) : callRun(c, route, launch);
