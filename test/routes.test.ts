@@ -82,6 +82,10 @@ describe("a request", () => {
     expect(await statusOf(runIdOf(response))).toBe("completed");
   });
 
+  test("starts a run that a prefix of its id finds at once", async () => {
+    expect(await statusOf(runIdOf(await post("cards/7", { note: "hi" })).slice(0, 8))).toBe("completed");
+  });
+
   test("goes to the literal path before a capture, and never to a reserved one", async () => {
     expect(await answerOf(fetch(`${app.url}/cards/new/`))).toEqual([200, "cards/new/"]);
     expect(await answerOf(fetch(`${app.url}/a%2Fb/about/Zo%C3%AB`))).toEqual([200, { section: "a/b", name: "Zoë" }]);
@@ -127,6 +131,11 @@ describe("a request", () => {
   test("keeps odd keys and the deepest nesting allowed", async () => {
     const body = `{"__proto__":{"a":1},"constructor":${"[".repeat(127)}${"]".repeat(127)}}`;
     expect(await (await send("whole", { body })).text()).toBe(body);
+  });
+
+  test("is the same when it is large, and begins with a byte order mark", async () => {
+    const body = JSON.stringify({ rows: Array(20_000).fill({ name: "Zoë €" }) });
+    expect(await (await send("whole", { body: `\uFEFF${body}` })).text()).toBe(body);
   });
 
   test("gets 413 past the size limit, with or without a declared length", async () => {
