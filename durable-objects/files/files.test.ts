@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { cleanName, mimeTypeOf } from "../../protocol/file-types.ts";
-import { DAY_MS } from "../../protocol/files.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import { storageBindings } from "../../test/fake-storage.ts";
 import { runWeft } from "../../test/rig.ts";
 import { PNG, startServiceServer } from "../../test/service-server.ts";

@@ -6,7 +6,8 @@ import type { Content, OpenFile, PutOptions, Storage } from "../../catalog/stora
 import { LIMITS } from "../../engine/limits.ts";
 import { type FileRef, isObject, type Value } from "../../engine/values.ts";
 import { cleanName, mimeTypeOf } from "../../protocol/file-types.ts";
-import { DAY_MS, folderOf, formatBytes, markerOf, type StoredFile } from "../../protocol/files.ts";
+import { folderOf, formatBytes, markerOf, type StoredFile } from "../../protocol/files.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import type { Env } from "../env.ts";
 import { fileIndexOf, objectKey } from "./keys.ts";
 import { linkPath } from "./links.ts";

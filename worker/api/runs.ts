@@ -4,6 +4,7 @@ import type { RunView } from "../../engine/view.ts";
 import type { runEndpoints } from "../../protocol/api/runs.ts";
 import { ApiError } from "../../protocol/client.ts";
 import type { ExecutionApi, Launch, Outcome } from "../../protocol/execution.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import { admitToRun } from "../boards/access.ts";
 import { launchPiece, planRun } from "../pieces/plan-run.ts";
 import { prepareStart } from "../start.ts";
@@ -17,7 +18,6 @@ import { resumeWorkflow, withResult } from "./workflow-runs.ts";
 /** After this long `wait` gives the view as it stands, ahead of the five minutes at which common clients give up. */
 const WAIT_MS = 280_000;
 const CLEAN_BATCH = 200;
-const DAY_MS = 86_400_000;
 
 const isUnknown = (outcome: Outcome): boolean => !outcome.ok && outcome.reason === "unknown";
 

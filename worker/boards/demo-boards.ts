@@ -1,6 +1,7 @@
 import type { Board, Status } from "../../protocol/board/records.ts";
 import { type FileCard, fileCardOf } from "../../protocol/board/transfer.ts";
 import { DEMO_PEOPLE } from "../../protocol/demo-team.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 
 type Details = Partial<Pick<FileCard, "description" | "priority" | "label">> & {
   who?: keyof typeof DEMO_PEOPLE;
@@ -148,8 +149,6 @@ const BOARDS: (Pick<Board, "key" | "name" | "description"> & { short: string; co
     },
   },
 ];
-
-const DAY_MS = 86_400_000;
 
 /** The demo's boards, the main one first, with due dates counted from `now`. */
 export function demoBoards(team: string, now: number): { board: Board; cards: FileCard[] }[] {
