@@ -10,6 +10,7 @@ import {
   changed,
   connect,
   draftOf,
+  isTestable,
   noSuchConnection,
   slotAt,
   slotsOf,
@@ -26,9 +27,10 @@ const WAY_TITLES: Record<Acquisition["kind"], string> = {
   mint_jwt: "Private key",
 };
 
-function describe({ name, title, help, acquisition, permissions = {}, test }: Service): ServiceInfo {
+function describe(service: Service): ServiceInfo {
+  const { name, title, help, acquisition, permissions = {} } = service;
   const ways = acquisition.map(({ kind, title, fields }) => ({ kind, title: title ?? WAY_TITLES[kind], fields }));
-  return { name, title, help, ways, permissions, testable: test !== undefined };
+  return { name, title, help, ways, permissions, testable: isTestable(service) };
 }
 
 export const connectionHandlers: Handlers<typeof connectionEndpoints> = {
@@ -67,7 +69,7 @@ export const connectionHandlers: Handlers<typeof connectionEndpoints> = {
     const [service] = await wayOf(info.service, info.kind);
     try {
       await testCall(await openIn(await outsideRuns(env), env, refTo(info), service, {}));
-      return { tested: service.test !== undefined };
+      return { tested: isTestable(service) };
     } catch (error) {
       if (error instanceof NodeFailure) return { tested: true, problem: error.message };
       throw error;

@@ -82,7 +82,7 @@ function checkFields({ fields: declared }: Acquisition, given: Fields, kept: Fie
   }
   // A stored secret must not follow a changed address, or whoever may edit a connection could read it.
   const isMoved = declared.some(
-    ({ name, format }) => format === "url" && given[name] && given[name].trim() !== kept[name],
+    ({ name, format, host }) => (host || format === "url") && given[name] && given[name].trim() !== kept[name],
   );
   for (const field of declared) {
     const { name, label, format } = field;
@@ -99,11 +99,15 @@ function checkFields({ fields: declared }: Acquisition, given: Fields, kept: Fie
   throw new ApiError(400, Object.values(problems).join(" "), problems);
 }
 
+export const isTestable = ({ test, signIn }: Service): boolean => !!(test ?? signIn);
+
 /** Makes the service's test call, and gives what that tells of the account. */
 export async function testCall(client: ServiceClient): Promise<Pick<ConnectionInfo, "identity" | "permissions">> {
+  const signal = AbortSignal.timeout(TEST_TIMEOUT_MS);
+  await client.service.signIn?.(client, signal);
   if (!client.service.test) return {};
   const { path, method, identity, permissionsHeader } = client.service.test;
-  const { body, headers } = await client.exchange(path, { method, signal: AbortSignal.timeout(TEST_TIMEOUT_MS) });
+  const { body, headers } = await client.exchange(path, { method, signal });
   const scopes = permissionsHeader && headers.get(permissionsHeader);
   return {
     identity: identity && textAt(body, identity)?.slice(0, 100),
@@ -136,7 +140,9 @@ export async function connect(env: Env, draft: Draft, grant?: Fields): Promise<C
       grant,
     );
     stored = { info, credential };
-    const tested = draft.test ? await testCall(new ServiceClient(service, stored, around)) : {};
+    // With no id, a refusal does not advise replacing a connection that is not stored.
+    const unstored = { info: { ...info, id: "", label: draft.label ?? service.title }, credential };
+    const tested = draft.test ? await testCall(new ServiceClient(service, unstored, around)) : {};
     info.identity = tested.identity;
     info.permissions = tested.permissions ?? permissions ?? draft.permissions;
   } catch (error) {
