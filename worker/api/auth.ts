@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type Database, openDatabase } from "../../db/database.ts";
 import { findLink, type Link, spendLink } from "../../db/invitations.ts";
 import { memberInsert } from "../../db/membership.ts";
-import { findTeam } from "../../db/teams.ts";
+import { findTeam, listTeams, membersByTeam } from "../../db/teams.ts";
 import * as users from "../../db/users.ts";
 import type { Env } from "../../durable-objects/env.ts";
 import type { authEndpoints, NewAccount } from "../../protocol/api/auth.ts";
@@ -96,6 +96,12 @@ export const authHandlers: Handlers<typeof authEndpoints> = {
     const id =
       known?.id ??
       (await createAccount(db, { ...LOCAL_OPERATOR, password: unused }, { operator: true, confirmed: true }));
+    // `weft boards create` may have made a team before there was an account to put in it.
+    const teamIds = (await listTeams(db)).map((team) => team.id);
+    const membersOf = await membersByTeam(db, teamIds);
+    const unowned = teamIds.filter((team) => !membersOf(team).some(({ role }) => role === "owner"));
+    for (const team of unowned) await db.batch([memberInsert(db, team, id)]);
+    await teamsChanged(env, unowned);
     return signInAs(env, db, request, id);
   },
 
