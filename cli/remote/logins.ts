@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { rootToken } from "../../protocol/keys.ts";
-import { readJson, replaceFile } from "../disk.ts";
+import { OWNER_ONLY, readJson, replaceFile } from "../disk.ts";
 import { CommandError } from "../errors.ts";
 import { userConfigPath } from "../user-config.ts";
 import { reach } from "./reach.ts";
@@ -15,7 +15,6 @@ interface Login {
 /** By address and not by name, so that an edit to weft.toml cannot send a token elsewhere. */
 type Logins = { format: 1; byOrigin: Record<string, Login> };
 
-const OWNER_ONLY = 0o600;
 const path = (): string => userConfigPath("logins.json");
 const read = (): Logins => readJson<Logins>(path()) ?? { format: 1, byOrigin: {} };
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { isObject, own, type Values } from "../../engine/values.ts";
-import { replaceFile } from "../disk.ts";
+import { rewriteFile } from "../disk.ts";
 import { CommandError } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 
@@ -66,5 +66,5 @@ export function addTarget(project: Project, { name, url }: Target): void {
   const table = `${before ? "\n\n" : ""}[targets.${name}]\nurl = "${url}"\n`;
   const after = before.trimEnd() + (before.includes("\r\n") ? table.replaceAll("\n", "\r\n") : table);
   parsed(after);
-  replaceFile(settingsPath(project), after);
+  rewriteFile(settingsPath(project), after);
 }
