@@ -26,8 +26,11 @@ export type Form = {
 export type Signal =
   | { kind: "timer"; until: number }
   | { kind: "form"; form: Form; until?: number }
-  /** With `holdsCaller`, a route's caller is kept waiting for the answer instead of being sent 202. */
-  | { kind: "event"; key: string; until?: number; holdsCaller?: true };
+  /**
+   * With `holdsCaller`, a route's caller is kept waiting for the answer instead of being sent 202. With `rechecks`, the
+   * event only says to look again, so one may be made up where the real one could have been missed.
+   */
+  | { kind: "event"; key: string; until?: number; holdsCaller?: true; rechecks?: true };
 
 /** How a wait ended. `time` is a timer coming due or a deadline passing. */
 export type Resolution =

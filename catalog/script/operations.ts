@@ -30,8 +30,6 @@ export function sizeOf(order: Order): number {
   return 100 + url.length + headers.join().length + (body?.length ?? 0);
 }
 
-const SMALL_BODY_BYTES = 4096;
-
 type Reply = [id: number, value: unknown, error?: unknown];
 
 /** The timers and requests of one firing. */
@@ -149,7 +147,7 @@ export class Operations {
       url: answer.url || url,
       headers: JSON.stringify([...answer.headers]),
     };
-    if (!isShort(answer, SMALL_BODY_BYTES)) return head;
+    if (!isShort(answer)) return head;
     // The body goes with the head, which saves the script a turn. A failure to read it waits until the script asks.
     const bytes = answer.arrayBuffer();
     try {

@@ -8,7 +8,8 @@ import type { Firing } from "../../engine/run.ts";
 import { own, type Value, type Values } from "../../engine/values.ts";
 import type { Env } from "../env.ts";
 import { isPassing } from "../retry.ts";
-import { BUDGET_WAIT, passBudget } from "./budget.ts";
+import { runBody } from "./body.ts";
+import { BUDGET_WAIT } from "./budget.ts";
 import { Concealer } from "./concealer.ts";
 import { Context } from "./context.ts";
 import { measure, Unfit } from "./measure.ts";
@@ -73,14 +74,7 @@ export class Attempt {
       if (typeof binding === "string") throw new NodeFailure("mistake", binding);
       const context = new Context(this);
       const inputs = this.#inputs(binding);
-      const isSetUp = binding.definition.role === "trigger" && this.runner.run.ledger.start.setup;
-      const runInfra = binding.definition.role === "infra" && this.runner.host.runInfra;
-      const run = (): unknown => {
-        if (runInfra) return runInfra(this, binding.definition, inputs, context);
-        return isSetUp ? undefined : binding.definition.run(inputs, context);
-      };
-      const budget = this.runner.program.costly.has(this.firing.vertex) && this.runner.host.budget?.();
-      const result = budget ? passBudget(this, context, budget).then(run) : run();
+      const result = runBody(this, binding, inputs, context);
       const ending =
         result instanceof Promise ? result.then((late) => this.#finish(late, context)) : this.#finish(result, context);
       if (ending) this.#follow(ending);

@@ -2,6 +2,7 @@ import type { Cleanup } from "../../catalog/context.ts";
 import { NodeFailure } from "../../catalog/failure.ts";
 import type { FiringKey } from "../../engine/facts.ts";
 import type { Value } from "../../engine/values.ts";
+import { logWarning } from "../log.ts";
 import { guardedFetch } from "./network.ts";
 import type { Runner } from "./runner.ts";
 
@@ -36,12 +37,10 @@ export class Cleanups {
     this.#entries = !isNew && runner.vault.has(ID) ? (runner.vault.open({ $secret: ID }) as Entry[]) : [];
   }
 
-  get #due(): Entry[] {
-    return this.#entries.filter(({ firing }) => !this.#runner.run.firings.has(firing));
-  }
+  readonly #isDue = ({ firing }: Entry): boolean => !this.#runner.run.firings.has(firing);
 
   get areOwed(): boolean {
-    return this.#entries.length > 0 && this.#due.length > 0;
+    return this.#entries.some(this.#isDue);
   }
 
   get areUnderWay(): boolean {
@@ -85,7 +84,7 @@ export class Cleanups {
   send(): void {
     if (!this.#entries.length) return;
     const { host, keeper } = this.#runner;
-    for (const entry of this.#due) {
+    for (const entry of this.#entries.filter(this.#isDue)) {
       if (this.#sending.size === AT_ONCE) return;
       if (this.#sending.has(entry) || entry.notBefore > host.now()) continue;
       this.#sending.add(entry);
@@ -111,7 +110,8 @@ export class Cleanups {
       await body?.cancel();
       return status < 500 && status !== 429;
     } catch {
-      console.warn(JSON.stringify({ event: "cleanup_failed", run: run.ledger.start.id }));
+      // The error's own text may hold the address, and that a credential.
+      logWarning("cleanup_failed", "The request could not be sent.", { run: run.ledger.start.id });
       return false;
     }
   }

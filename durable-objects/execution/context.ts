@@ -20,7 +20,7 @@ import { workersAiFor } from "../workers-ai.ts";
 import { type Attempt, never } from "./attempt.ts";
 import { joinBus } from "./bus.ts";
 import { fetchFor } from "./outbound.ts";
-import { recorderOf } from "./recorder.ts";
+import { recorderOf, taped } from "./recorder.ts";
 import { StreamWriter } from "./streams.ts";
 
 /** What a board's agent asks of nobody in particular is its team's business, like the rest of its run. */
@@ -90,8 +90,7 @@ export class Context implements NodeContext {
   }
 
   get boards(): NodeContext["boards"] {
-    const boards = boardsFor(this.#attempt, this);
-    return recorderOf(this.#attempt)?.watch("boards", boards) ?? boards;
+    return taped(this.#attempt, "boards", boardsFor(this.#attempt, this));
   }
 
   get caller(): Caller | undefined {
@@ -278,12 +277,11 @@ export class Context implements NodeContext {
     stopTagged(this.#attempt, tags, includeSelf);
 
   get runs(): NodeContext["runs"] {
-    const runs = runsFor(this.#attempt);
-    return recorderOf(this.#attempt)?.watch("runs", runs) ?? runs;
+    return taped(this.#attempt, "runs", runsFor(this.#attempt));
   }
 
   get store(): NodeContext["store"] {
     const memory = memoryFor(this.#attempt, this, (what) => this.#use(`store ${what}`));
-    return recorderOf(this.#attempt)?.watch("store", memory) ?? memory;
+    return taped(this.#attempt, "store", memory);
   }
 }

@@ -1,8 +1,9 @@
+import { parseAddress } from "../../catalog/address.ts";
 import type { FetchOptions } from "../../catalog/context.ts";
 import { NodeFailure } from "../../catalog/failure.ts";
 import { INTERNAL_FILES } from "../../protocol/files.ts";
-import { type Attempt, never } from "./attempt.ts";
-import { checkAddress, guardedFetch } from "./network.ts";
+import type { Attempt } from "./attempt.ts";
+import { guardedFetch } from "./network.ts";
 
 const READS = ["GET", "HEAD", "OPTIONS"];
 
@@ -14,19 +15,17 @@ export async function fetchFor(attempt: Attempt, url: string | URL, init: FetchO
   }
   const { runner, firing } = attempt;
   const { host } = runner;
-  const target = checkAddress(url, init.trusted === true, host.allowHosts());
   const once = attempt.effect !== "repeatable" && !READS.includes(init.method?.toUpperCase() ?? "GET");
-  attempt.reachedOutside = true;
-  if (once && !firing.touched) attempt.record({ kind: "touch", firing: firing.key });
-  if (runner.journal.pendingFacts) await runner.committed();
-  if (!attempt.alive || runner.ended) return never();
-
+  const send: typeof fetch = (address, hop) => {
+    if (once && !firing.touched) attempt.record({ kind: "touch", firing: firing.key });
+    return attempt.reach(() => host.fetch(address, hop));
+  };
   const signal = init.signal ? AbortSignal.any([init.signal, attempt.signal]) : attempt.signal;
   try {
-    return await guardedFetch(url, { ...init, signal }, host.allowHosts(), host.fetch);
+    return await guardedFetch(url, { ...init, signal }, host.allowHosts(), send);
   } catch (error) {
     if (error instanceof NodeFailure) throw error;
-    const silence = `${target.host} did not answer (${error instanceof Error ? error.message : error})`;
+    const silence = `${parseAddress(String(url)).host} did not answer (${error instanceof Error ? error.message : error})`;
     if (!once) throw new NodeFailure("passing", `${silence}.`);
     attempt.inDoubt = true;
     throw new NodeFailure("interrupted", `${silence}, so the request's outcome is unknown and it was not repeated.`);

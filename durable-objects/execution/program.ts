@@ -10,6 +10,8 @@ import { settingsOf } from "../../protocol/build.ts";
 /** A node of a Plan, joined to the deployed code of its type. */
 export interface Binding {
   definition: NodeDefinition;
+  /** Its calls are metered, and so count against a budget. */
+  isCostly: boolean;
   /** Defaults of inputs that the type has gained since the Plan was compiled. */
   newDefaults: Values | undefined;
   /** Wired inputs with limits, which the compiler could not check. */
@@ -23,31 +25,33 @@ export interface LoadedProgram {
   isWritten(text: string): boolean;
   /** The variables that its `Setting` and `Secret` nodes read. */
   settings: string[];
-  /** The nodes whose calls are metered, and so count against a budget. */
-  costly: Set<NodeVertex>;
 }
 
 export async function loadProgram(plan: Plan, customNodes: readonly NodeDefinition[]): Promise<LoadedProgram> {
   const graph = link(plan);
   const vertices = [...graph.byId.values()].filter((vertex) => vertex.kind === "node");
   const packages = new Map<string | undefined, readonly NodeDefinition[]>([[undefined, customNodes]]);
-  const bindings = new Map<NodeVertex, Binding | string>();
-  const used = new Set<NodeDefinition>();
+  const definitions = new Map<NodeVertex, NodeDefinition | undefined>();
   for (const vertex of vertices) {
     const { package: name, type } = vertex.member;
     if (name && !packages.has(name)) packages.set(name, await loadPackage(name));
-    const definition = packages.get(name)?.find((candidate) => candidate.name === type);
-    bindings.set(vertex, bind(vertex.member, definition));
-    if (definition) used.add(definition);
+    definitions.set(
+      vertex,
+      packages.get(name)?.find((candidate) => candidate.name === type),
+    );
   }
-  await Promise.all(Array.from(used, (definition) => definition.prepare?.()));
+  const used = [...new Set(definitions.values())].filter((definition) => definition !== undefined);
+  await Promise.all(used.map((definition) => definition.prepare?.()));
+  const metered = used.flatMap(({ connection }) => (connection?.service.meter ? connection.service.name : []));
+  const bindings = new Map(
+    Array.from(definitions, ([vertex, definition]) => [vertex, bind(vertex.member, definition, metered)]),
+  );
 
   let written: Set<string> | undefined;
   return {
     graph,
     bindings,
     settings: settingsOf(plan),
-    costly: costlyAmong(bindings),
     isWritten(text) {
       written ??= writtenTexts(plan);
       return written.has(text);
@@ -55,23 +59,7 @@ export async function loadProgram(plan: Plan, customNodes: readonly NodeDefiniti
   };
 }
 
-function costlyAmong(bindings: LoadedProgram["bindings"]): Set<NodeVertex> {
-  const bound = [...bindings].flatMap(([vertex, binding]) =>
-    typeof binding === "string" ? [] : { vertex, ...binding },
-  );
-  const metered = bound.flatMap(({ definition: { connection } }) =>
-    connection?.service.meter ? connection.service.name : [],
-  );
-  const isMetered = (type: Type): boolean =>
-    (type.kind === "named" && type.name === "LlmProvider") ||
-    (type.kind === "Access" && metered.some((service) => (type.service ?? service) === service));
-  const costs = ({ vertex: { member }, definition }: (typeof bound)[number]): boolean =>
-    definition.effect !== "pure" &&
-    (definition.metered === true || member.inputs.some(({ driver, type }) => driver && holds(type, isMetered)));
-  return new Set(bound.filter(costs).map(({ vertex }) => vertex));
-}
-
-function bind(node: PlanNode, definition: NodeDefinition | undefined): Binding | string {
+function bind(node: PlanNode, definition: NodeDefinition | undefined, metered: string[]): Binding | string {
   const advice = "Start a new run with --seed to keep what this one has finished.";
   if (!definition) return `The node type ${node.type} is no longer deployed. ${advice}`;
   const declared = Object.entries(definition.inputs);
@@ -90,12 +78,20 @@ function bind(node: PlanNode, definition: NodeDefinition | undefined): Binding |
   const defaults = gained.flatMap(([name, input]) => (input.default === undefined ? [] : [[name, input.default]]));
   return {
     definition,
+    isCostly: isCostly(node, definition, metered),
     newDefaults: defaults.length ? Object.fromEntries(defaults) : undefined,
     limited: declared.filter(
       ([name, { options, min, max }]) =>
         (options ?? min ?? max) !== undefined && isWire(node.inputs.find((input) => input.name === name)?.driver),
     ),
   };
+}
+
+function isCostly({ inputs }: PlanNode, { effect, metered }: NodeDefinition, services: string[]): boolean {
+  const isMetered = (type: Type): boolean =>
+    (type.kind === "named" && type.name === "LlmProvider") ||
+    (type.kind === "Access" && services.some((service) => (type.service ?? service) === service));
+  return effect !== "pure" && (metered === true || inputs.some(({ driver, type }) => driver && holds(type, isMetered)));
 }
 
 /** What is wrong with a wired value, given its input's limits. */

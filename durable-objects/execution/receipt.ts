@@ -3,10 +3,11 @@ import type { Run } from "../../engine/run.ts";
 import type { CallerResponse } from "../../engine/trace.ts";
 import type { Value } from "../../engine/values.ts";
 import type { CallOutcome, Launch } from "../../protocol/execution.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 
 const KEY = "receipt:1";
 /** Longer than webhook senders go on retrying: Stripe does for three days. */
-const KEPT_MS = 4 * 86_400_000;
+const KEPT_MS = 4 * DAY_MS;
 /** A row holds 2 MB, and a character may take two bytes. */
 const MOST_CHARS = 900_000;
 

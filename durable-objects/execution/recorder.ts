@@ -13,15 +13,16 @@ const SHORTEST_SECRET = 8;
 const UNKEPT_HEADER =
   /^(set-cookie|date|connection|keep-alive|(content|transfer)-encoding|content-length)$|token|key|auth/;
 /** Fields of JSON, a form or a query whose names say that they hold a credential. A page's token is none. */
-const CREDENTIAL = String.raw`(?![\w-]*(?:page|next|cursor|continuation))[\w-]{0,40}(?:token|password|secret|api[_-]?key)`;
+const TELLING_WORD = /token|password|secret|api[_-]?key/i;
+const CREDENTIAL = String.raw`(?![\w-]*(?:page|next|cursor|continuation))[\w-]{0,40}(?:${TELLING_WORD.source})`;
 const IN_JSON = new RegExp(String.raw`("${CREDENTIAL}"\s*:\s*)"(?:[^"\\]|\\.)*"`, "gi");
 const IN_FORM = new RegExp(String.raw`((?:^|[?&])${CREDENTIAL}=)[^&\s"]*`, "gi");
-const SMALL_BYTES = 65_536;
 
 export function withoutCredentials(text: string): string {
   return text.replace(IN_JSON, '$1"[secret]"').replace(IN_FORM, "$1[secret]");
 }
 
+type Keep = (chunk: Uint8Array) => void;
 type Open = { exchange: Exchange; chunks?: Uint8Array[] | undefined };
 
 export function bodyOf(bytes: Uint8Array): TapedBody {
@@ -49,6 +50,10 @@ export function recorderOf(attempt: Attempt): Recorder | undefined {
   if (isOwnCode && (run.ledger.start.params || host.bindings.WEFT_DEV)) attempt.recorder ??= new Recorder(attempt);
   return attempt.recorder;
 }
+
+/** A facility, with its calls on the attempt's tape if it keeps one. */
+export const taped = <T extends object>(attempt: Attempt, name: string, facility: T): T =>
+  recorderOf(attempt)?.watch(name, facility) ?? facility;
 
 /** A call to a facility such as `ctx.boards`, written as a request so that a tape or a rig can answer it. */
 export function callOf(facility: string, method: string, args: unknown[]): Exchange {
@@ -84,10 +89,7 @@ export class Recorder {
       if (this.#room < 0) open.chunks = undefined;
       open.chunks?.push(chunk.slice());
     };
-    return Object.defineProperties(new Response(await copied(response, keep), response), {
-      url: { value: response.url },
-      redirected: { value: response.redirected },
-    });
+    return !this.#attempt.isCustom && isShort(response) ? overheard(response, keep) : copied(response, keep);
   }
 
   /** A facility whose methods take and give JSON, with its calls on the tape. A refusal is a reply with status 400. */
@@ -130,8 +132,11 @@ export class Recorder {
           text,
         ),
       );
+    const isHarmless = !variables.length && !TELLING_WORD.test(JSON.stringify(exchanges));
     const tape = {
-      exchanges: swapped(exchanges as Value, (part) => (typeof part === "string" ? hide(part) : undefined)),
+      exchanges: isHarmless
+        ? exchanges
+        : swapped(exchanges as Value, (part) => (typeof part === "string" ? hide(part) : undefined)),
       variables: Object.fromEntries(variables.map(({ name, shown }) => [name, shown])),
     };
     const attempt = this.#attempt;
@@ -139,18 +144,9 @@ export class Recorder {
   }
 }
 
-/** The same body, whose bytes `keep` sees too. A failure to read it waits for whoever reads the copy. */
-async function copied(response: Response, keep: (chunk: Uint8Array) => void): Promise<BodyInit | undefined> {
-  if (isShort(response, SMALL_BYTES)) {
-    try {
-      const bytes = new Uint8Array(await response.arrayBuffer());
-      keep(bytes);
-      return bytes;
-    } catch (error) {
-      return new ReadableStream({ start: (controller) => controller.error(error) });
-    }
-  }
-  return response.body?.pipeThrough(
+/** The same response, whose bytes `keep` sees as they are read. */
+function copied(response: Response, keep: Keep): Response {
+  const body = response.body?.pipeThrough(
     new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
         keep(chunk);
@@ -158,6 +154,21 @@ async function copied(response: Response, keep: (chunk: Uint8Array) => void): Pr
       },
     }),
   );
+  return Object.defineProperties(new Response(body, response), {
+    url: { value: response.url },
+    redirected: { value: response.redirected },
+  });
+}
+
+/** The same at a fraction of the cost, for a reader that calls only `arrayBuffer`. */
+function overheard(response: Response, keep: Keep): Response {
+  const read = response.arrayBuffer.bind(response);
+  response.arrayBuffer = async (): Promise<ArrayBuffer> => {
+    const bytes = await read();
+    keep(new Uint8Array(bytes));
+    return bytes;
+  };
+  return response;
 }
 
 /** Any variable may be a secret, an address too. Its stand-in is an address if it was one, so that code can parse it. */

@@ -224,7 +224,7 @@ export class RunService implements Omit<ExecutionApi, "ring"> {
     const runner = await this.#open();
     // Its turn at a lock may have come and gone before the store was read. Woken, it asks again.
     for (const { signal } of [...(runner?.run.waits.values() ?? [])]) {
-      if (signal.kind === "event" && signal.key.startsWith("lock ")) await this.deliver(signal.key, null);
+      if (signal.kind === "event" && signal.rechecks) await this.deliver(signal.key, null);
     }
     await runner?.keeper.report(true);
     return runner !== undefined;

@@ -5,6 +5,7 @@ import { type Published, triggersIn } from "../../protocol/triggers.ts";
 import { deployment } from "../deployment.ts";
 import type { Env } from "../env.ts";
 import { BUDGET_TAG } from "../execution/budget.ts";
+import { logWarning } from "../log.ts";
 import { linkOrigin } from "../triggers/links.ts";
 import { publish } from "../triggers/publish.ts";
 
@@ -56,9 +57,7 @@ export async function announce(env: Env, all: readonly RunReport[]): Promise<voi
   const problems = reports.filter((report) => isTroubled(report) && fresh.delete(report.id) && !isPrivate(report));
   for (const { id, program, failure, error } of problems) {
     const event = failure ? "node_failed" : "run_stuck";
-    console.warn(
-      JSON.stringify({ event, run: id, program, node: failure?.node, error: error?.slice(0, MESSAGE_CHARS) }),
-    );
+    logWarning(event, error?.slice(0, MESSAGE_CHARS), { run: id, program, node: failure?.node });
   }
 
   const { programs } = await deployment().build(env);

@@ -56,7 +56,7 @@ export function memoryFor(attempt: Attempt, ctx: NodeContext, count: (what: stri
       const wakeKey = `lock ${attempt.firing.key} ${count("lock")}`;
       // After a resume an old wake-up may be waiting, so only the queue's word counts.
       while (!(await join(attempt, `lock ${key}`, wakeKey))) {
-        await ctx.wait("lock", { kind: "event", key: wakeKey, holdsCaller: true });
+        await ctx.wait("lock", { kind: "event", key: wakeKey, holdsCaller: true, rechecks: true });
       }
     },
   };
