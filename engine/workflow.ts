@@ -5,6 +5,9 @@ export const END = "END";
 /** The folder that all agents share. */
 export const SHARED = "collab";
 
+/** A reply, and the repairs of it. */
+export const CALLS_PER_TURN = 4;
+
 export const AGENT_TYPES = ["coder", "architect", "ask", "human"] as const;
 export const PROVIDERS = ["openai", "openrouter", "anthropic"] as const;
 export const EXIT_ACTIONS = ["force_end", "save_and_end"] as const;
