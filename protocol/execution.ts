@@ -10,6 +10,8 @@ export interface Launch {
   secrets?: Values;
   /** When an Indexer will wake the run, which until then needs no alarm of its own. */
   wokenAt?: number;
+  /** A large `body` of the trigger's event, as the JSON that was sent, so that only the run holds it parsed. */
+  bodyJson?: Uint8Array;
 }
 
 /** How long after it is asked to watch a run an Indexer wakes it. Sooner than it would forget, when idle, who may sleep. */

@@ -25,33 +25,52 @@ import { recallForResume } from "./resume.ts";
 import { Runner } from "./runner.ts";
 import { sendEvents } from "./viewers.ts";
 
+/** The size of journal from which a run that has ended is not worth keeping in memory. */
+const LARGE_CHARS = 500_000;
 const OK: Outcome = { ok: true };
 const UNKNOWN: Outcome = { ok: false, reason: "unknown", error: "There is no such run." };
+const nothing = (): void => {};
 const conflict = (error: string): Outcome => ({ ok: false, reason: "conflict", error });
 
 /** One run, as the rest of the system deals with it. It is loaded from its journal when first asked for. */
 export class RunService implements Omit<ExecutionApi, "ring"> {
   readonly #host: Host;
-  #runner: Runner | undefined;
-  #history: History | undefined;
+  /** Objects share 128 MB and outlast their runs by ten seconds or more, so a large run that has ended may be collected. */
+  #held: Runner | WeakRef<Runner> | undefined;
+  readonly #histories = new WeakMap<Runner, History>();
   #ringing = false;
   /** Loading, starting and erasing take turns. */
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(host: Host) {
-    this.#host = host;
+    this.#host = {
+      ...host,
+      setBusy: (isBusy) => {
+        host.setBusy(isBusy);
+        this.#hold(this.#runner, isBusy);
+      },
+    };
+  }
+
+  get #runner(): Runner | undefined {
+    return this.#held instanceof WeakRef ? this.#held.deref() : this.#held;
+  }
+
+  #hold(runner: Runner | undefined, isBusy: boolean): void {
+    this.#held = !isBusy && runner?.ended && runner.journal.size > LARGE_CHARS ? new WeakRef(runner) : runner;
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
+    this.#turn = result.then(nothing, nothing);
     return result;
   }
 
   #open(launch?: Launch): Promise<Runner | undefined> {
     return this.#inTurn(async () => {
-      this.#runner ??= await this.#load(launch);
-      return this.#runner;
+      const runner = this.#runner ?? (await this.#load(launch));
+      if (runner !== this.#runner) this.#hold(runner, false);
+      return runner;
     });
   }
 
@@ -70,6 +89,7 @@ export class RunService implements Omit<ExecutionApi, "ring"> {
     }
     if (!launch || (launch.start.meta?.repeatable && readReceipt(host.rows))) return undefined;
     const { start, secrets = {}, wokenAt } = launch;
+    takeBody(launch);
     const program = await host.program(start.version);
     const runner = new Runner(host, program, journal, createRun(program.graph, start), undefined);
     if (wokenAt) runner.keeper.shareAlarm(wokenAt);
@@ -83,8 +103,9 @@ export class RunService implements Omit<ExecutionApi, "ring"> {
     const runner = await this.#open();
     if (!runner) return undefined;
     runner.commit();
-    this.#history ??= new History(runner.journal, runner.run);
-    return this.#history;
+    const history = this.#histories.get(runner) ?? new History(runner.journal, runner.run);
+    this.#histories.set(runner, history);
+    return history;
   }
 
   async start(launch: Launch): Promise<void> {
@@ -259,8 +280,7 @@ export class RunService implements Omit<ExecutionApi, "ring"> {
         saveReceipt(this.#host.rows, receipt);
         this.#host.setAlarm(receipt.until);
       } else await this.#host.erase();
-      this.#runner = undefined;
-      this.#history = undefined;
+      this.#held = undefined;
       return OK;
     });
   }
@@ -293,6 +313,12 @@ export class RunService implements Omit<ExecutionApi, "ring"> {
       this.#ringing = false;
     }
   }
+}
+
+function takeBody(launch: Launch): void {
+  if (!launch.bodyJson) return;
+  (launch.start.trigger?.event as Values).body = JSON.parse(new TextDecoder().decode(launch.bodyJson));
+  launch.bodyJson = undefined;
 }
 
 function hasEnded(runner: Runner): Outcome {
