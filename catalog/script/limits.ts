@@ -10,7 +10,7 @@ export const SCRIPT_LIMITS = {
   transferBytes: 32 * MB,
   /** What all the waiting scripts of an isolate may hold. From half of it on, new ones wait their turn. */
   waitingBytes: 48 * MB,
-  /** Long computations that share an isolate's time at once. Each has a memory of its own. */
+  /** Long computations that share an isolate's time at once. One that needs more than its part of `memoryBytes` goes alone. */
   longTurns: 2,
 } as const;
 

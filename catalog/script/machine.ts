@@ -29,6 +29,9 @@ export interface Supervisor {
   poll(steps: number): Promise<void> | undefined;
 }
 
+/** Thrown through a computation that needs more memory than its machine may take just now. */
+export class Outgrown extends Error {}
+
 /** Addresses that are the same in every image made from one boot. */
 export interface Realm {
   runtime: Pointer;
@@ -41,22 +44,21 @@ export interface Realm {
 export class Machine {
   readonly #memory = new WebAssembly.Memory({ initial: MIN_PAGES, maximum: SCRIPT_LIMITS.memoryBytes / PAGE_BYTES });
   readonly #js: QuickJs;
+  readonly #mayGrowTo: (bytes: number) => boolean;
   #bytes = Buffer.from(this.#memory.buffer);
   #words = new Int32Array(this.#memory.buffer);
   #realm: Realm = { runtime: 0, context: 0, slots: 0 };
   #supervisor: Supervisor | undefined;
 
-  constructor({ pausable = false } = {}) {
+  /** Memory cannot shrink, so a machine keeps its first size unless `mayGrowTo` agrees. */
+  constructor({ pausable = false, mayGrowTo = (_bytes: number): boolean => false } = {}) {
+    this.#mayGrowTo = mayGrowTo;
     const poll = (): unknown => this.#poll();
     this.#js = instantiate(this.#memory, {
       grow: (bytes) => this.#grow(bytes),
       callHost: (argument) => this.#callHost(argument),
       poll: pausable && jspi.Suspending ? new jspi.Suspending(poll) : poll,
     });
-  }
-
-  get memoryBytes(): number {
-    return this.#bytes.length;
   }
 
   /** Starts QuickJS on a new machine, and gives the guest's function for calling the host. */
@@ -189,6 +191,7 @@ export class Machine {
       throw new NodeFailure("work", `The script ran out of memory: it may use ${megabytes(memoryBytes)}.`);
     }
     const wanted = Math.min(Math.max(bytes, this.#bytes.length * 1.2), memoryBytes);
+    if (!this.#mayGrowTo(wanted)) throw new Outgrown();
     this.#memory.grow(Math.ceil((wanted - this.#bytes.length) / PAGE_BYTES));
     this.#bytes = Buffer.from(this.#memory.buffer);
     this.#words = new Int32Array(this.#memory.buffer);

@@ -3,7 +3,7 @@ import type { NodeContext } from "../context.ts";
 import { NodeFailure } from "../failure.ts";
 import type { Image } from "./image.ts";
 import { megabytes, SCRIPT_LIMITS } from "./limits.ts";
-import { Machine } from "./machine.ts";
+import { Machine, Outgrown } from "./machine.ts";
 import { Operations } from "./operations.ts";
 import { jspi } from "./quickjs.ts";
 import { Quota, sleep } from "./quota.ts";
@@ -13,6 +13,13 @@ import { asFailure, type Outcome, onSharedMachine, SliceSpent, Turn } from "./tu
 /** How long a turn may hold up the isolate before it is taken again on a machine that can pause. */
 const SHORT_TURN_MS = 50;
 const SLICE_MS = 20;
+
+/**
+ * What short turns have computed while the clock stood still, as a deployed Worker's does. The runner cannot tell that
+ * a loop of them is keeping out other events, and with those the renewal of its CPU time.
+ */
+const unbroken = { at: 0, ms: 0 };
+const MOST_UNBROKEN_MS = 200;
 
 const longTurns = /* @__PURE__ */ new Quota(SCRIPT_LIMITS.longTurns, 5000);
 const waitingImages = /* @__PURE__ */ new Quota(SCRIPT_LIMITS.waitingBytes / 2, 120_000);
@@ -29,7 +36,15 @@ export function runScript(
   host: ScriptHost,
   computeSecs: number = SCRIPT_LIMITS.computeSecs,
 ): unknown {
-  return new Firing(script, host, computeSecs * 1000).start([0, values]);
+  const firing = new Firing(script, host, computeSecs * 1000);
+  const now = Date.now();
+  if (unbroken.at !== now) Object.assign(unbroken, { at: now, ms: 0 });
+  if (unbroken.ms < MOST_UNBROKEN_MS) return firing.start([0, values]);
+  return sleep(0).then(() => {
+    unbroken.ms = 0;
+    host.signal.throwIfAborted();
+    return firing.start([0, values]);
+  });
 }
 
 interface Taken {
@@ -107,32 +122,38 @@ class Firing {
         return this.#taken(turn, machine);
       });
     } catch (error) {
-      if (error instanceof SliceSpent) {
-        script.slowIn = this.#host.runId;
-        return undefined;
-      }
+      if (error instanceof SliceSpent) script.slowIn = this.#host.runId;
+      if (error instanceof SliceSpent || error instanceof Outgrown) return undefined;
       this.#log(turn);
       throw error;
+    } finally {
+      unbroken.ms += turn.spentMs;
     }
   }
 
-  async #longTurn(image: Image, message: unknown[]): Promise<Taken> {
+  async #longTurn(image: Image, message: unknown[], places = 1): Promise<Taken> {
     const { signal } = this.#host;
     const holder = Symbol();
-    await longTurns.take(holder, 1, signal);
-    const turn = new Turn(this.#allowedMs, SLICE_MS, async () => {
+    await longTurns.take(holder, places, signal);
+    const turn = new Turn(this.#allowedMs, jspi.Suspending ? SLICE_MS : Infinity, async () => {
       this.#log(turn);
-      longTurns.hold(holder, 1);
+      longTurns.hold(holder, places);
       await sleep(0);
       signal.throwIfAborted();
     });
+    const mayGrowTo = (bytes: number): boolean => {
+      places = Math.max(places, Math.ceil((bytes / SCRIPT_LIMITS.memoryBytes) * SCRIPT_LIMITS.longTurns));
+      return longTurns.tryTake(holder, places);
+    };
     try {
-      const machine = new Machine({ pausable: true });
+      const machine = new Machine({ pausable: true, mayGrowTo });
       machine.load(image, turn);
-      await machine.deliverWithPauses(this.#script.receiver, message);
+      if (jspi.Suspending) await machine.deliverWithPauses(this.#script.receiver, message);
+      else machine.deliver(this.#script.receiver, message);
       if (turn.spentMs < SLICE_MS) this.#script.slowIn = undefined;
       return this.#taken(turn, machine);
     } catch (error) {
+      if (error instanceof Outgrown) return this.#longTurn(image, message, places);
       this.#log(turn);
       throw asFailure(error);
     } finally {

@@ -10,8 +10,6 @@ import { serve } from "./services.ts";
 /** A deployed Worker's clock stands still while it computes, so there time is estimated from the work done. */
 const MS_PER_STEP = 0.00003;
 const MS_PER_SERVICE = 0.01;
-/** A machine's memory cannot shrink, so one that has grown past this is replaced. */
-const KEPT_MEMORY_BYTES = SCRIPT_LIMITS.memoryBytes / 2;
 
 export type Outcome =
   | { kind: "return"; value: unknown }
@@ -121,7 +119,6 @@ export function onSharedMachine<T>(image: Image, turn: Turn, work: (machine: Mac
     throw asFailure(error);
   } finally {
     machine.unload();
-    if (machine.memoryBytes > KEPT_MEMORY_BYTES) shared = undefined;
   }
 }
 
