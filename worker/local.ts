@@ -7,11 +7,20 @@ import { maintained } from "../durable-objects/maintenance/maintained.ts";
 import { triggersOf } from "../durable-objects/triggers/publish.ts";
 import type { Build } from "../protocol/build.ts";
 import type { LocalProject } from "../protocol/local.ts";
-import { limitDatabaseRows, limitObjectRows, limitWrites } from "./local-limits.ts";
+import worker from "./index.ts";
+import { limitDatabaseRows, limitObjectRows, limitQueries, limitWrites } from "./local-limits.ts";
 import { loadLocalNodes, localNodes } from "./local-nodes.ts";
 
 export * from "./index.ts";
-export { default } from "./index.ts";
+
+export default {
+  ...worker,
+  // A program's routes make no query, so they are spared the count.
+  fetch: (request: Request, env: Env, ctx: ExecutionContext) =>
+    request.url.includes("/_weft/")
+      ? limitQueries(env.DB, () => worker.fetch(request, env, ctx))
+      : worker.fetch(request, env, ctx),
+};
 
 export class Execution extends maintained(DeployedExecution) {
   constructor(state: DurableObjectState, env: Env) {
