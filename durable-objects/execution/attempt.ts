@@ -45,6 +45,7 @@ export class Attempt {
   #blocked: { until: () => boolean; resolve: () => void }[] | undefined;
   #controller: AbortController | undefined;
   #cancelTimeout: (() => void) | undefined;
+  #firstRequest: "none" | "queued" | "sent" = "none";
 
   constructor(runner: Runner, firing: Firing) {
     this.runner = runner;
@@ -104,10 +105,25 @@ export class Attempt {
     ending.catch((error) => this.#fail(error));
     if (!this.alive) return;
     this.runner.attempts.set(this.firing, this);
+    this.#startClock();
+    this.#recount();
+  }
+
+  #startClock(): void {
     const { timeoutSecs } = this.firing.vertex.member;
+    this.#cancelTimeout?.();
     if (timeoutSecs !== undefined)
       this.#cancelTimeout = this.runner.host.after(timeoutSecs * 1000, () => this.#timeOut());
-    this.#recount();
+  }
+
+  /** Gives what to call when a request's turn comes. If the first had to wait for that, `_timeout` counts from then. */
+  requesting(): (waited: boolean) => void {
+    if (this.#firstRequest !== "none") return () => {};
+    this.#firstRequest = "queued";
+    return (waited) => {
+      this.#firstRequest = "sent";
+      if (waited && this.alive) this.#startClock();
+    };
   }
 
   #finish(result: unknown, context: Context): Promise<void> | undefined {
@@ -207,6 +223,7 @@ export class Attempt {
   }
 
   #timeOut(): void {
+    if (this.#firstRequest === "queued") return;
     const message = `it timed out after ${this.firing.vertex.member.timeoutSecs} s`;
     if (this.firing.touched)
       this.#fail(new NodeFailure("interrupted", `${message} while making its effect, ${UNKNOWN}.`));

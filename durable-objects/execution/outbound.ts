@@ -21,6 +21,7 @@ export async function fetchFor(attempt: Attempt, url: string | URL, init: FetchO
     return attempt.reach(() => host.fetch(address, hop));
   };
   const signal = init.signal ? AbortSignal.any([init.signal, attempt.signal]) : attempt.signal;
+  const leave = runner.line.join(attempt.requesting());
   try {
     return await guardedFetch(url, { ...init, signal }, host.allowHosts(), send);
   } catch (error) {
@@ -29,5 +30,7 @@ export async function fetchFor(attempt: Attempt, url: string | URL, init: FetchO
     if (!once) throw new NodeFailure("passing", `${silence}.`);
     attempt.inDoubt = true;
     throw new NodeFailure("interrupted", `${silence}, so the request's outcome is unknown and it was not repeated.`);
+  } finally {
+    leave();
   }
 }

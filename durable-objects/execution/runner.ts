@@ -8,6 +8,7 @@ import { Attempt, INTERRUPTED } from "./attempt.ts";
 import { BusReaders } from "./bus.ts";
 import { CallerLine } from "./caller.ts";
 import { Cleanups } from "./cleanups.ts";
+import { ConnectionLine } from "./connection-line.ts";
 import type { Host } from "./host.ts";
 import { Keeper } from "./keeper.ts";
 import type { LoadedProgram } from "./program.ts";
@@ -34,6 +35,7 @@ export class Runner {
   readonly keeper: Keeper;
   readonly caller: CallerLine;
   readonly viewers: Viewers;
+  readonly line = new ConnectionLine();
   readonly buses = new BusReaders();
   /** Attempts whose body has not returned yet. */
   readonly attempts = new Map<Firing, Attempt>();
