@@ -107,19 +107,19 @@ async function storage(): Promise<string[][]> {
   ];
 }
 
+/** Beside a second server and in turns with it, as the disk's own pace drifts by more than there is to find. */
 async function crowding(): Promise<string[][]> {
-  const server = await serveWeft({
-    "programs/chain/main.weft": programFor(CHAIN),
-    "programs/park/main.weft": parking(1),
-  });
-  const latency = (): Promise<number> => medianTime(500, () => post(`${server.url}/chain/10`, INPUT));
-  await latency();
-  const before = await latency();
-  for (let i = 0; i < PARKED_RUNS; i++) await post(`${server.url}/park/1`, {});
+  const files = { "programs/chain/main.weft": programFor(CHAIN), "programs/park/main.weft": parking(1) };
+  const servers = [await serveWeft(files), await serveWeft(files)] as const;
+  for (let i = 0; i < PARKED_RUNS; i++) await post(`${servers[1].url}/park/1`, {});
   await sleep(2 * EVICTED_AFTER_MS);
-  const after = await latency();
-  await server.stop();
-  return [["10 steps, before and after parking 10,000 runs", `${figure(before)} and ${figure(after)} ms`]];
+  const rounds = new Map(servers.map((server): [Server, number[]] => [server, []]));
+  for (let round = 0; round < 15; round++) {
+    for (const [{ url }, took] of rounds) took.push(await medianTime(100, () => post(`${url}/chain/10`, INPUT)));
+  }
+  for (const server of servers) await server.stop();
+  const [none, many] = Array.from(rounds.values(), median) as [number, number];
+  return [["10 steps, with no and with 10,000 parked runs", `${figure(none)} and ${figure(many)} ms`]];
 }
 
 export async function growth(): Promise<void> {

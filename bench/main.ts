@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
+import { exitNow } from "../cli/exit.ts";
 import { ROOT } from "./processes.ts";
 
 /** `npm run bench` runs all of these, and `npm run bench -- latency cost` those named. */
@@ -65,4 +66,4 @@ process.setMaxListeners(0);
 console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
 if (!process.env.BENCH_ISOLATED) console.log("Restate is left out: it needs `unshare` and `ip`, on Linux.");
 for (const name of names) await SUITES[name]?.();
-process.exit(0);
+exitNow(0);

@@ -18,10 +18,12 @@ export async function fetchFor(attempt: Attempt, url: string | URL, init: FetchO
   const once = attempt.effect !== "repeatable" && !READS.includes(init.method?.toUpperCase() ?? "GET");
   const send: typeof fetch = (address, hop) => {
     if (once && !firing.touched) attempt.record({ kind: "touch", firing: firing.key });
-    return attempt.reach(() => host.fetch(address, hop));
+    return attempt.reach(() => {
+      const leave = runner.line.join(attempt.requesting());
+      return host.fetch(address, hop).finally(leave);
+    });
   };
   const signal = init.signal ? AbortSignal.any([init.signal, attempt.signal]) : attempt.signal;
-  const leave = runner.line.join(attempt.requesting());
   try {
     return await guardedFetch(url, { ...init, signal }, host.allowHosts(), send);
   } catch (error) {
@@ -30,7 +32,5 @@ export async function fetchFor(attempt: Attempt, url: string | URL, init: FetchO
     if (!once) throw new NodeFailure("passing", `${silence}.`);
     attempt.inDoubt = true;
     throw new NodeFailure("interrupted", `${silence}, so the request's outcome is unknown and it was not repeated.`);
-  } finally {
-    leave();
   }
 }
