@@ -27,6 +27,9 @@ format = Format { value: text.value, template: "Hello, {{value}}!" }
 
 shout = Shout { text: format.text }
 `;
+const SORTING = `sort = Switch { value: 1, cases: [{ "kind": "otherwise", "port": "rest" }] }
+show = Debug { data: sort.rest }
+`;
 const SHOUT = `import { defineNode, t } from "weft-edge";
 export default defineNode({
   name: "Shout", doc: "Says it loudly.", effect: "pure", inputs: { text: t.string }, outputs: { text: t.string },
@@ -39,6 +42,7 @@ beforeAll(async () => {
   const files = {
     "programs/shared/main.weft": SHARED,
     "programs/orders/main.weft": ORDERS,
+    "programs/sorting/main.weft": SORTING,
     "nodes/shout/node.ts": SHOUT,
   };
   app = await startRuntime({ files });
@@ -246,6 +250,28 @@ test("a piece runs from a made-up event or alone, and a locked run keeps its own
   await button(page, "Locked").click();
   await page.getByRole("menuitemradio", { name: "Show no run" }).click();
   await standing(page, "answer").toBe("answer, Reply");
+});
+
+test("a Switch's cases are added, filled in and renamed, and keys in a dialog leave the graph alone", async () => {
+  const file = "programs/sorting/main.weft";
+  const page = await openPage(app, "/app/programs/sorting");
+  await select(page, "sort");
+  await button(page, "Add a case").click();
+  await page.getByRole("menuitem", { name: "Is one of" }).click();
+  await fill(page, "port", "small");
+  await panel(page).getByLabel("value", { exact: true }).last().fill("1\ntwo");
+  await screenshots(page, "editor-cases");
+  await button(page, "rest Otherwise").click();
+  await fill(page, "port", "large");
+  await onDisk(file).toMatch(
+    /"in", "port": "small", "value": \[1, "two"\].*"otherwise", "port": "large".*sort\.large/s,
+  );
+
+  await button(page, "Add").click();
+  await page.getByRole("dialog").getByRole("combobox").press("Control+d");
+  await page.keyboard.press("Escape");
+  await select(page, "show");
+  expect(await page.locator(".react-flow__node").count()).toBe(2);
 });
 
 test("a deployment's graph and source can be read and not changed", async () => {

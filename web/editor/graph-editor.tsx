@@ -4,6 +4,7 @@ import { applyEdits, Refusal, type TextEdit, unwire, wire, wireThroughCast } fro
 import { typeText, writablePorts } from "../../compiler/service/ports.ts";
 import { castable } from "../../engine/cast.ts";
 import type { Member, Plan } from "../../engine/plan.ts";
+import { equal } from "../../engine/values.ts";
 import type { Moves, Positions } from "../../protocol/layout.ts";
 import { mayFit } from "../graph/box.tsx";
 import { Canvas, type CanvasProps, type Drop, FLOATING_BAR } from "../graph/canvas.tsx";
@@ -48,8 +49,11 @@ const REFUSAL_MS = 10_000;
 /** A program's text as a graph that can be edited. It needs no server: all comes in as props, and leaves as edits. */
 export function GraphEditor(props: GraphEditorProps): ReactNode {
   const { text, positions, selected, onSelect, onEdit, onOpen, aside } = props;
-  // Typing stays quick while a large graph catches up.
-  const analysis = analysisOf(useDeferredValue(text));
+  // Typing in the source stays quick while a large graph catches up. A gesture shows at once, or the field that was
+  // just left would flash its old value, and move what is being clicked.
+  const [gestured, setGestured] = useState<ProgramText["files"]>();
+  const deferred = useDeferredValue(text);
+  const analysis = analysisOf(gestured && equal(gestured, text.files) ? text : deferred);
   const plan = props.plan ?? analysis.graph;
   const [question, ask] = useState<Question>();
   const [refusal, refuse] = useState<{ message: string; hint: string; convert?(): void }>();
@@ -75,6 +79,7 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
       const { edits, moves = {}, select: ids } = Array.isArray(outcome) ? { edits: outcome } : outcome;
       const files = { ...text.files, ...applyEdits(text.files, edits) };
       latest.current = { ...latest.current, text: { ...text, files } };
+      setGestured(files);
       if (edits.length || Object.keys(moves).length) onEdit?.(edits, moves);
       if (ids) select(ids);
       refuse(undefined);
@@ -154,7 +159,7 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
     </NodePanel>
   );
   const panel = member && !props.withoutPanel && (
-    <section aria-label="Node" className={cn("flex min-h-0 flex-[3] flex-col", aside && "border-b")}>
+    <section aria-label="Node" className={cn("flex min-h-0 flex-[2] flex-col", aside && "border-b")}>
       <PanelHead member={member} onClose={() => select([])} />
       {props.panel?.(member, settings) ?? settings}
     </section>
@@ -266,7 +271,7 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
         {(panel || aside) && (
           <div className="flex min-h-0 flex-col max-lg:flex-[1.3] max-lg:border-t lg:w-[36%] lg:max-w-140 lg:border-l">
             {panel}
-            {aside && <div className={cn("flex min-h-0 flex-[2]", panel && "max-lg:hidden")}>{aside}</div>}
+            {aside && <div className={cn("flex min-h-0 flex-1", panel && "max-lg:hidden")}>{aside}</div>}
           </div>
         )}
       </div>

@@ -1,5 +1,6 @@
 import { Cable, FileCode, Pencil, Unlink } from "lucide-react";
 import { type ReactNode, useId } from "react";
+import { entriesIn } from "../../compiler/edits/entries.ts";
 import { assignmentOf, type End, pickField, setValue, unwire } from "../../compiler/edits/index.ts";
 import { readablePorts, typeText } from "../../compiler/service/ports.ts";
 import { pathFrom } from "../../compiler/service/symbols.ts";
@@ -12,6 +13,7 @@ import { withoutTicks } from "../lib/words.ts";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Select } from "../ui/select.tsx";
+import { EntryList } from "./entry-list.tsx";
 import { type Gesture, useWorkbench } from "./gestures.ts";
 import { PortDot, readings, sourceText } from "./questions.tsx";
 import { Widget } from "./widget.tsx";
@@ -66,6 +68,10 @@ export function InputRow({ to, input, label = to.port, wire, onEdit }: InputRowP
     <IconButton size="sm" icon={Unlink} label={`Disconnect ${label}`} onClick={() => act((now) => unwire(now, to))} />
   );
   const isValue = !driver || driver.kind === "literal";
+  const value = driver?.kind === "literal" ? driver.value : undefined;
+  const { widget } = input;
+  const entries = isValue && entriesIn(value);
+  const list = typeof widget === "object" && entries && <EntryList to={to} widget={widget} entries={entries} />;
   return (
     <div className="grid grid-cols-1 gap-0.5">
       <PortHead name={label} type={input.type} htmlFor={id} onEdit={editable ? onEdit : undefined}>
@@ -87,17 +93,19 @@ export function InputRow({ to, input, label = to.port, wire, onEdit }: InputRowP
         <WireChoice id={id} to={to} wire={wire} />
       ) : !isValue ? (
         <p className={CHIP}>{textOf(driver)}</p>
+      ) : list ? (
+        list
       ) : takesValue || driver ? (
         <Widget
           id={id}
           input={input}
-          value={driver?.kind === "literal" ? driver.value : undefined}
+          value={value}
           onChange={editable ? (value) => act(writing(to, value)) : undefined}
         />
       ) : (
         <p className="text-faint text-xs">Not wired.</p>
       )}
-      {input.doc && <p className="wrap-anywhere text-faint text-xs">{withoutTicks(input.doc)}</p>}
+      {input.doc && !list && <p className="wrap-anywhere text-faint text-xs">{withoutTicks(input.doc)}</p>}
     </div>
   );
 }

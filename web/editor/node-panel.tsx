@@ -13,6 +13,7 @@ import { withoutTicks } from "../lib/words.ts";
 import { PanelBody, PanelSection } from "../runs/panel.tsx";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
+import { Scroller } from "../ui/scroller.tsx";
 import { faultsOf } from "./analysis.ts";
 import { deleting, duplicating, renaming, useWorkbench } from "./gestures.ts";
 import { InputRow, PortHead } from "./input-row.tsx";
@@ -117,98 +118,105 @@ export function NodePanel({ member, children }: { member: Member; children?: Rea
   const isTucked = ({ name, driver }: PlanInput): boolean => tucked.has(name) && !isWire(driver);
   const shown = member.inputs.filter((input) => !isTucked(input));
 
+  const faults = editable
+    ? faultsOf(analysis).filter((fault) => fault.member === id && fault.code !== "level-too-large")
+    : [];
+
   return (
-    <PanelBody>
-      {doc && <p className="wrap-anywhere text-muted text-xs">{withoutTicks(doc)}</p>}
-      {editable &&
-        faultsOf(analysis).map(
-          (fault) =>
-            fault.member === id &&
-            fault.code !== "level-too-large" && (
-              <FaultNotice
-                key={`${fault.start} ${fault.message}`}
-                {...fault}
-                hint={fault.code === "required-port-unmet" ? "Give it a value below, or wire it." : fault.hint}
-              />
-            ),
+    <>
+      <PanelBody>
+        {doc && <p className="wrap-anywhere text-muted text-xs">{withoutTicks(doc)}</p>}
+
+        {children}
+        {editable && isScope && (
+          <Button icon={Plus} onClick={() => chooseType(id)}>
+            Add a node inside
+          </Button>
         )}
-      {children}
-      {editable && isScope && (
-        <Button icon={Plus} onClick={() => chooseType(id)}>
-          Add a node inside
-        </Button>
-      )}
-      {(shown.length > 0 || adder("input")) && (
-        <PanelSection title="Inputs" action={adder("input")}>
-          {shown.map(inputRow)}
-        </PanelSection>
-      )}
-      {member.kind === "loop" && <PanelSection title="Repeating">{LOOP_SETTINGS.map(settingRow)}</PanelSection>}
-      {(member.outputs.length > 0 || adder("output")) && (
-        <PanelSection title="Outputs" action={adder("output")}>
-          {isScope
-            ? writablePorts(member, true).map(({ name, type }) => {
-                const output = member.outputs.find((port) => port.name === name);
-                const wire = output ? output.driver : member.kind === "loop" ? member.done : undefined;
-                const onEdit = output && (() => editPort({ side: "output", name }));
-                return (
-                  <InputRow
+        {(shown.length > 0 || adder("input")) && (
+          <PanelSection title="Inputs" action={adder("input")}>
+            {shown.map(inputRow)}
+          </PanelSection>
+        )}
+        {member.kind === "loop" && <PanelSection title="Repeating">{LOOP_SETTINGS.map(settingRow)}</PanelSection>}
+        {(member.outputs.length > 0 || adder("output")) && (
+          <PanelSection title="Outputs" action={adder("output")}>
+            {isScope
+              ? writablePorts(member, true).map(({ name, type }) => {
+                  const output = member.outputs.find((port) => port.name === name);
+                  const wire = output ? output.driver : member.kind === "loop" ? member.done : undefined;
+                  const onEdit = output && (() => editPort({ side: "output", name }));
+                  return (
+                    <InputRow
+                      key={name}
+                      to={{ id, port: name, self: true }}
+                      input={{ type, accepts: "wire" }}
+                      wire={wire}
+                      onEdit={onEdit}
+                    />
+                  );
+                })
+              : member.outputs.map(({ name, type }) => (
+                  <PortHead
                     key={name}
-                    to={{ id, port: name, self: true }}
-                    input={{ type, accepts: "wire" }}
-                    wire={wire}
-                    onEdit={onEdit}
+                    name={name}
+                    type={type}
+                    onEdit={editable ? () => editPort({ side: "output", name }) : undefined}
                   />
-                );
-              })
-            : member.outputs.map(({ name, type }) => (
-                <PortHead
-                  key={name}
-                  name={name}
-                  type={type}
-                  onEdit={editable ? () => editPort({ side: "output", name }) : undefined}
-                />
-              ))}
-        </PanelSection>
-      )}
-      {(gate || editable) && (
-        <PanelSection
-          title="Condition"
-          action={
-            editable && (
-              <Button
-                variant="ghost"
-                size="sm"
-                className="-mr-1"
-                onClick={() => (gate ? act((now) => flipGate(now, id)) : chooseSource({ id, port: "_should_flow" }))}
-              >
-                {gate ? "Reverse it" : "Add a condition"}
-              </Button>
-            )
-          }
-        >
-          {gate && (
-            <InputRow
-              to={{ id, port: gatePort(member) }}
-              label={gate.negated ? "unless" : "only if"}
-              input={{ type: { kind: "Boolean" } }}
-              wire={wireOf(gate.driver)}
+                ))}
+          </PanelSection>
+        )}
+        {(gate || editable) && (
+          <PanelSection
+            title="Condition"
+            action={
+              editable && (
+                <Button
+                  variant="ghost"
+                  size="sm"
+                  className="-mr-1"
+                  onClick={() => (gate ? act((now) => flipGate(now, id)) : chooseSource({ id, port: "_should_flow" }))}
+                >
+                  {gate ? "Reverse it" : "Add a condition"}
+                </Button>
+              )
+            }
+          >
+            {gate && (
+              <InputRow
+                to={{ id, port: gatePort(member) }}
+                label={gate.negated ? "unless" : "only if"}
+                input={{ type: { kind: "Boolean" } }}
+                wire={wireOf(gate.driver)}
+              />
+            )}
+          </PanelSection>
+        )}
+        <details className="group">
+          <summary className="flex items-center gap-1 rounded font-semibold text-xs">
+            <ChevronRight className="size-3.5 text-faint group-open:rotate-90" />
+            More settings
+          </summary>
+          {/* Merely closed, its fields would begin transitions that never end. */}
+          <div className="mt-2 hidden grid-cols-1 gap-2 group-open:grid">
+            {member.inputs.filter(isTucked).map(inputRow)}
+            {[LABEL, ...(isScope ? [] : NODE_SETTINGS)].map(settingRow)}
+          </div>
+        </details>
+        {editedPort && <PortDialog member={member} {...editedPort} onClose={() => editPort(undefined)} />}
+      </PanelBody>
+      {/* Below the fields: above them, one that goes as a field is left would move the next from under the pointer. */}
+      {faults.length > 0 && (
+        <Scroller className="max-h-2/5 flex-none gap-1.5 border-t p-2">
+          {faults.map((fault) => (
+            <FaultNotice
+              key={`${fault.start} ${fault.message}`}
+              {...fault}
+              hint={fault.code === "required-port-unmet" ? "Give it a value above, or wire it." : fault.hint}
             />
-          )}
-        </PanelSection>
+          ))}
+        </Scroller>
       )}
-      <details className="group">
-        <summary className="flex items-center gap-1 rounded font-semibold text-xs">
-          <ChevronRight className="size-3.5 text-faint group-open:rotate-90" />
-          More settings
-        </summary>
-        {/* Merely closed, its fields would begin transitions that never end. */}
-        <div className="mt-2 hidden grid-cols-1 gap-2 group-open:grid">
-          {member.inputs.filter(isTucked).map(inputRow)}
-          {[LABEL, ...(isScope ? [] : NODE_SETTINGS)].map(settingRow)}
-        </div>
-      </details>
-      {editedPort && <PortDialog member={member} {...editedPort} onClose={() => editPort(undefined)} />}
-    </PanelBody>
+    </>
   );
 }

@@ -1,13 +1,12 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { merge } from "../../compiler/edits/merge.ts";
 import type { InputDeclaration } from "../../engine/declaration.ts";
-import { alternatives } from "../../engine/types.ts";
 import type { Value } from "../../engine/values.ts";
-import { readJson, showJson } from "../lib/json.ts";
 import { sampleOf } from "../lib/sample.ts";
 import { cn } from "../ui/cn.ts";
 import { FieldError, Textarea } from "../ui/input.tsx";
 import { Select } from "../ui/select.tsx";
+import { isLines, modeOf, read, show } from "./typed-value.ts";
 
 interface WidgetProps {
   id: string;
@@ -15,38 +14,6 @@ interface WidgetProps {
   value: Value | undefined;
   /** Absent when it is read-only. Undefined takes the value away. */
   onChange?(value: Value | undefined): void;
-}
-
-/** How text in the field stands for a value. `any` is JSON if it reads as that, and otherwise text. */
-type Mode = "text" | "number" | "json" | "any";
-
-function modeOf({ type }: InputDeclaration): Mode {
-  const kinds = alternatives(type).flatMap(({ kind }) => (kind === "Null" ? [] : kind));
-  if (kinds.length === 1 && kinds[0] === "String") return "text";
-  if (kinds.length === 1 && kinds[0] === "Number") return "number";
-  return kinds.some((kind) => kind === "variable" || kind === "Json" || kind === "String") ? "any" : "json";
-}
-
-function read(text: string, mode: Mode): Value | undefined {
-  if (mode === "text") return text || undefined;
-  if (!text.trim()) return undefined;
-  if (mode === "number") {
-    if (/^[-+]?(\d+\.?\d*|\.\d+)$/.test(text.trim())) return Number(text);
-    throw new Error("Write a number, such as 12 or 0.5.");
-  }
-  try {
-    return readJson(text);
-  } catch (error) {
-    if (mode === "any") return text;
-    throw error;
-  }
-}
-
-function show(value: Value | undefined, mode: Mode): string {
-  if (value === undefined) return "";
-  if (typeof value === "string" && (mode === "text" || (mode === "any" && read(value, mode) === value))) return value;
-  const line = JSON.stringify(value);
-  return line.length < 40 ? line : showJson(value);
 }
 
 /** The control for an input's written value, chosen by its type. */
@@ -71,7 +38,7 @@ export function Widget(props: WidgetProps): ReactNode {
 
 /** What is typed counts once the field is left, so that half a value never reaches the file. */
 function TextWidget({ id, input, value, onChange }: WidgetProps): ReactNode {
-  const mode = modeOf(input);
+  const mode = modeOf(input.type);
   const shown = show(value, mode);
   const [typed, setTyped] = useState<{ text: string; over: string }>();
   const [fault, setFault] = useState<string>();
@@ -93,7 +60,7 @@ function TextWidget({ id, input, value, onChange }: WidgetProps): ReactNode {
   };
   const leave = useEffectEvent(() => fault || commit());
   useEffect(() => () => void leave(), []);
-  const isLong = input.widget !== undefined || mode === "json";
+  const isLong = input.widget !== undefined || mode === "json" || isLines(mode);
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || isLong || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
@@ -109,7 +76,10 @@ function TextWidget({ id, input, value, onChange }: WidgetProps): ReactNode {
         aria-invalid={fault ? true : undefined}
         inputMode={mode === "number" ? "decimal" : undefined}
         value={typed?.text ?? shown}
-        placeholder={show(input.default ?? (mode === "json" ? sampleOf(input.type) : undefined), mode)}
+        placeholder={
+          show(input.default ?? (mode === "json" ? sampleOf(input.type) : undefined), mode) ||
+          (isLines(mode) ? "One on each line" : "")
+        }
         className={cn(
           "max-h-56 min-h-8 resize-none py-1.25",
           input.widget && "min-h-14",
