@@ -1,5 +1,5 @@
 import type { Values } from "../../engine/values.ts";
-import { type Agent, SHARED, type State, type StateMachine } from "../../engine/workflow.ts";
+import { type Agent, CALLS_PER_TURN, SHARED, type State, type StateMachine } from "../../engine/workflow.ts";
 import { type Message, type Turn, WORKSPACE_LIMITS } from "../../protocol/workspaces.ts";
 import { cutBlocks } from "../workspace/blocks.ts";
 import { type Draft, describeFailures, type Edit, type Placing } from "../workspace/draft.ts";
@@ -22,8 +22,6 @@ export interface Sitting {
   draft: Draft;
   warn(warning: string): void;
 }
-
-const MOST_CALLS = 4;
 
 /** Asks, applies the reply's edits, and asks for repairs until nothing is wrong or the calls are used up. */
 export async function converse(
@@ -71,12 +69,12 @@ export async function converse(
         messages,
       };
     }
-    if (outcome.calls === MOST_CALLS) {
+    if (outcome.calls === CALLS_PER_TURN) {
       const left = edits.flatMap(({ path, block, fault }) =>
         fault ? `${path ?? block.path ?? "an edit"}: ${fault.split(/(?<=\.) /)[0]}` : [],
       );
       const problems = [...left.slice(0, 5), ...(lacksControl ? ["It gave no control block."] : [])];
-      return fail(`${agent.name}'s reply was still faulty after ${MOST_CALLS - 1} repairs. ${problems.join(" ")}`);
+      return fail(`${agent.name}'s reply was still faulty after ${CALLS_PER_TURN - 1} repairs. ${problems.join(" ")}`);
     }
     const wanted = decisionsWanted(machine, state);
     const problems = [

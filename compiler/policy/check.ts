@@ -7,7 +7,7 @@ import { SOURCE_LIMITS } from "../limits.ts";
 import { Approvals } from "./approvals.ts";
 import { Flow } from "./flow.ts";
 import { writtenAddresses } from "./hosts.ts";
-import { modelCalls, providerSetting } from "./models.ts";
+import { modelCalls, modelsOf } from "./models.ts";
 import { untrustedWay } from "./taint.ts";
 
 interface Breach {
@@ -121,12 +121,12 @@ function* ofHosts(flow: Flow, node: NodeVertex, { allow_hosts: hosts }: Policy):
 }
 
 function* ofModels(flow: Flow, node: NodeVertex, { allow_models: allowed }: Policy): Generator<Breach> {
-  if (!allowed || flow.conduct(node).models !== "one") return;
-  const models = providerSetting(flow, node, "model");
+  if (!allowed || flow.conduct(node).models !== "counted") return;
+  const models = modelsOf(flow, node);
   const forbidden = models?.find((model) => !isListed(model, allowed));
   if (!models) {
     const message = `The model that ${named(node)} asks is known only at run time, so allow_models cannot be proved.`;
-    yield { node, message, hint: "Write the model's name on its provider." };
+    yield { node, message, hint: "Write the model's name on its provider, or in a workflow on each agent." };
   } else if (forbidden !== undefined) {
     const message = `${named(node)} can ask ${forbidden}, which allow_models does not list.`;
     yield { node, message, hint: `It lists ${allowed.join(", ") || "none"}.` };
@@ -138,7 +138,7 @@ function* ofModelCalls(flow: Flow, { max_model_calls: limit }: Policy): Generato
   const calls = modelCalls(flow);
   const total = calls.reduce((sum, { most }) => sum + most, 0);
   if (total <= limit) return;
-  const { node, loops, most } = calls.reduce((worst, each) => (each.most > worst.most ? each : worst));
+  const { node, loops, atOnce, most } = calls.reduce((worst, each) => (each.most > worst.most ? each : worst));
   const endless = loops.find((each) => !Number.isFinite(each.most))?.loop;
   if (endless) {
     yield {
@@ -150,11 +150,12 @@ function* ofModelCalls(flow: Flow, { max_model_calls: limit }: Policy): Generato
     return;
   }
   const factors = loops.map(({ loop, most: iterations }) => `${iterations} iterations of "${loop.member.id}"`);
+  if (atOnce > 1) factors.push(`${atOnce} calls a turn`);
   if (node.member.retry) factors.push(`${node.member.retry} attempts`);
   const share = `${named(node)} makes ${most} of them${factors.length ? `: ${factors.join(" × ")}` : ""}`;
   yield {
     node,
     message: `A run can make ${total} model calls, but max_model_calls is ${limit}. ${share}.`,
-    hint: "Lower a loop's max_iters or a node's _retry, or raise the limit.",
+    hint: "Lower a loop's max_iters, a node's _retry or a workflow's max_turns, or raise the limit.",
   };
 }

@@ -6,7 +6,8 @@ import { holds } from "../../engine/types.ts";
 export interface Conduct {
   /** `checked`: every request goes through `ctx.fetch`, which applies `allow_hosts`. */
   network: "none" | "checked" | "unknown";
-  models: "none" | "one" | "unknown";
+  /** `counted`: `models.ts` can tell which it asks, and how often. */
+  models: "none" | "counted" | "unknown";
   /** Its outputs hold nothing but what its inputs held. */
   passesData: boolean;
 }
@@ -15,10 +16,10 @@ export interface Conduct {
 const PACKAGES = new Map<string | undefined, Partial<Conduct>>([
   ["basic", { passesData: true }],
   ["logic", { passesData: true }],
-  ["llm", { network: "checked", models: "one", passesData: true }],
+  ["llm", { network: "checked", models: "counted", passesData: true }],
   ["store", { passesData: true }],
   ["api", {}],
-  ["board", { models: "unknown" }],
+  ["board", {}],
   ["callback", {}],
   ["human", {}],
   ["python", {}],
@@ -37,11 +38,20 @@ const PACKAGES = new Map<string | undefined, Partial<Conduct>>([
   ["triggers", { network: "checked" }],
   ["postgres", { network: "unknown" }],
   ["bailey", { network: "unknown" }],
-  ["workflow", { network: "checked", models: "unknown" }],
+  ["workflow", {}],
   ["mcp", { network: "checked" }],
   ["elevenlabs", { network: "checked", models: "unknown" }],
   ["web", { network: "checked" }],
   ["fal", { network: "checked", models: "unknown" }],
+]);
+
+/** The nodes that differ from the rest of their package. */
+const NODES = new Map<string, Partial<Conduct>>([
+  ["Cron", {}],
+  ["OnProblem", {}],
+  ["OnTask", {}],
+  ["BoardAsk", { models: "unknown" }],
+  ["WorkflowTurn", { network: "checked", models: "counted" }],
 ]);
 
 const UNKNOWN: Conduct = { network: "unknown", models: "unknown", passesData: false };
@@ -49,9 +59,8 @@ const LOCAL: Conduct = { network: "none", models: "none", passesData: false };
 
 /** In a package that passes data, only the pure nodes do, and they do nothing else. */
 export function conductOf(node: PlanNode, declaration: NodeDeclaration | undefined): Conduct {
-  const known = PACKAGES.get(node.package);
+  const known = PACKAGES.has(node.package) && (NODES.get(node.type) ?? PACKAGES.get(node.package));
   if (!known || !declaration || node.role === "infra") return UNKNOWN;
-  if (isCatalog(node, "Cron", "OnProblem", "OnTask")) return LOCAL;
   const isPure = declaration.effect === "pure" && !node.role;
   // Whoever holds a bus can send on it, and a stream can end with any node's error: no wire shows either.
   const readsLive = node.inputs.some(({ type }) => holds(type, ({ kind }) => kind === "Bus" || kind === "Generator"));

@@ -7,7 +7,7 @@ import { Approvals } from "./approvals.ts";
 import { isCatalog } from "./conduct.ts";
 import { Flow, inletOf } from "./flow.ts";
 import { writtenAddresses } from "./hosts.ts";
-import { modelCalls, providerSetting } from "./models.ts";
+import { modelCalls, modelsOf } from "./models.ts";
 
 /** One sentence about some nodes. `open` marks what nothing in the program holds back, and `guarded` what something does. */
 export type Statement = { text: string; nodes: string[]; mark?: "open" | "guarded" };
@@ -120,7 +120,7 @@ function effectOf(flow: Flow, approvals: Approvals, node: NodeVertex): Sentence[
 function ofModels(flow: Flow, policy: Policy): { statements: Statement[]; most: number } {
   const calls = modelCalls(flow);
   const statements = calls.map(({ node, loops, most }): Statement => {
-    const asks = `It asks ${providerSetting(flow, node, "model")?.join(" or ") ?? "a model that is chosen at run time"}`;
+    const asks = `It asks ${modelsOf(flow, node)?.join(" or ") ?? "a model that is chosen at run time"}`;
     const endless = loops.find((each) => !Number.isFinite(each.most))?.loop.member.id;
     const nodes = [node.member.id];
     if (Number.isFinite(most)) return { text: `${asks}, at most ${most === 1 ? "once" : `${most} times`}.`, nodes };

@@ -131,6 +131,8 @@ export class Flow {
   #unchangedFrom(outlet: Outlet): Inlet[] | undefined {
     const { vertex, name } = outlet;
     if (vertex?.kind === "node") {
+      if (name === "machine" && isCatalog(vertex.member, "WorkflowBegin"))
+        return [inletOf(vertex, "stateMachine") ?? []].flat();
       return name === "value" && isCatalog(vertex.member, "Text", "FirstInOrder") ? vertex.inlets : undefined;
     }
     const isMade =

@@ -7,7 +7,7 @@ import { providerSetting } from "./models.ts";
 export function writtenAddresses(flow: Flow, node: NodeVertex): URL[] | undefined {
   const texts = isCatalog(node.member, "HttpRequest", "FetchToStorage", "OnServerEvent", "OnSocketMessage")
     ? flow.writtenValues(inletOf(node, "url"))
-    : flow.conduct(node).models === "one"
+    : flow.conduct(node).models === "counted"
       ? providerSetting(flow, node, "baseUrl")
       : undefined;
   const addresses = texts?.map((text) => URL.parse(String(text)));

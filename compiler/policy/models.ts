@@ -1,5 +1,6 @@
 import type { Inlet, LoopVertex, NodeVertex, Vertex } from "../../engine/graph.ts";
 import { isObject, type Value } from "../../engine/values.ts";
+import { CALLS_PER_TURN, type StateMachine } from "../../engine/workflow.ts";
 import { isCatalog } from "./conduct.ts";
 import { type Flow, inletOf, type Origin } from "./flow.ts";
 
@@ -9,6 +10,8 @@ export interface ModelCalls {
   node: NodeVertex;
   /** The loops around it, outermost first, each with the most iterations that it can have. */
   loops: { loop: LoopVertex; most: number }[];
+  /** The most calls of one attempt. */
+  atOnce: number;
   /** The most calls that it can make in a run. Infinite if a loop has no bound. */
   most: number;
 }
@@ -17,14 +20,15 @@ export function modelCalls(flow: Flow): ModelCalls[] {
   const bounds = new Map<Vertex | undefined, number>();
   for (const vertex of flow.order) if (vertex.kind === "loop") bounds.set(vertex, boundOf(flow, vertex, bounds));
   return flow.nodes
-    .filter((node) => flow.conduct(node).models === "one")
+    .filter((node) => flow.conduct(node).models === "counted" && modelsOf(flow, node)?.length !== 0)
     .map((node) => {
       const loops: ModelCalls["loops"] = [];
       for (let loop = flow.loopAround(node); loop; loop = flow.loopAround(loop)) {
         loops.unshift({ loop, most: bounds.get(loop) as number });
       }
-      const isDead = loops.some(({ most }) => most === 0);
-      return { node, loops, most: isDead ? 0 : loops.reduce((all, { most }) => all * most, node.member.retry ?? 1) };
+      const atOnce = isCatalog(node.member, "WorkflowTurn") ? CALLS_PER_TURN : 1;
+      const factors = [atOnce, node.member.retry ?? 1, ...loops.map(({ most }) => most)];
+      return { node, loops, atOnce, most: factors.includes(0) ? 0 : factors.reduce((a, b) => a * b) };
     });
 }
 
@@ -50,6 +54,16 @@ function lengthOfRange(flow: Flow, range: NodeVertex): number {
   // Fractions may round either way.
   const slack = [from, to, step].every(Number.isSafeInteger) ? 0 : 1;
   return step === 0 ? 0 : Math.max(0, Math.ceil((to - from) / step) + slack);
+}
+
+/** The models that a node can ask. Undefined if only a run can tell. */
+export function modelsOf(flow: Flow, node: NodeVertex): string[] | undefined {
+  if (!isCatalog(node.member, "WorkflowTurn")) return providerSetting(flow, node, "model");
+  const machines = flow.writtenValues(inletOf(node, "stateMachine")) as Partial<StateMachine>[] | undefined;
+  const models = machines
+    ?.flatMap(({ agents }) => agents)
+    .flatMap((agent) => (agent?.type === "human" ? [] : agent?.model || undefined));
+  return models?.every((model) => typeof model === "string") ? [...new Set(models)] : undefined;
 }
 
 /** The values that a model call's provider can have under a key, such as `model`. Undefined if only a run can tell. */

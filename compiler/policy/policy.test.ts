@@ -3,6 +3,7 @@ import { defineNode, t } from "../../catalog/define.ts";
 import { loadCatalog } from "../../catalog/index.ts";
 import { isHostListed, isListed } from "../../engine/policy.ts";
 import { compileWeft } from "../../test/rig.ts";
+import { loadWorkflows } from "../compile.ts";
 import { checkPolicy } from "./check.ts";
 import { explain } from "./explain.ts";
 import { misspellings } from "./read.ts";
@@ -156,6 +157,24 @@ describe("models", () => {
     expect(faults(call(either), policy)[0]).toContain("can ask large");
     expect(faults(HOOK + call(model("hook.a")), policy)[0]).toContain("only at run time");
     expect(faults(call("DefaultProvider {}.provider"), policy)[0]).toContain("only at run time");
+  });
+
+  test("a workflow asks its agents' models, at most four times a turn", async () => {
+    await loadWorkflows();
+    const under = (policy, agent) => {
+      const yaml = `{name: W, max_turns: 5, agents: [{name: a, ${agent}}, {name: p, type: human}], states: [{name: s, agent: a}]}`;
+      return faults('w = @include("w.yaml")', policy, { "w.yaml": yaml });
+    };
+    expect(under({ allow_models: ["small"], max_model_calls: 20 }, "model: small")).toEqual([]);
+    expect(under({ max_model_calls: 19 }, "model: small")[0]).toContain("A run can make 20 model calls");
+    expect(under({ allow_models: ["small"] }, "model: large")[0]).toContain("can ask large");
+    expect(under({ allow_models: ["small"] }, "type: ask")[0]).toContain("only at run time");
+    expect(under({ allow_models: [], max_model_calls: 0 }, "type: human")).toEqual([]);
+  });
+
+  test("of a board's nodes, only the one that asks its agent may call a model", () => {
+    const source = 'card = CardCreate { board: "a/b", title: "T" } ask = BoardAsk { card: card.card, kind: "split" }';
+    expect(faults(source, { max_model_calls: 0 })).toEqual([expect.stringContaining('"ask" (BoardAsk)')]);
   });
 });
 

@@ -19,6 +19,7 @@ ${BEGIN} = WorkflowBegin { stateMachine: ${JSON.stringify(machine ?? {})} }
 turns = Loop(stateMachine: JsonDict, task: String) -> (progress: WorkflowProgress) {
   # One agent's turn, and the choice of the next state.
   carry: ["progress"]
+  max_iters: ${machine?.maxTurns ?? 1}
   turn = WorkflowTurn { stateMachine: self.stateMachine, task: self.task, progress: self.progress }
   self.progress = turn.next
   self.done = turn.done
