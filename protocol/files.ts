@@ -3,7 +3,6 @@ import type { FileRef } from "../engine/values.ts";
 export const FILE_SCOPES = ["execution", "project", "asset"] as const;
 export type FileScope = (typeof FILE_SCOPES)[number];
 
-export const DAY_MS = 86_400_000;
 export const LINK_SECS = { usual: 900, most: 604_800 };
 
 /** The most that R2 takes in one piece. */
