@@ -12,11 +12,14 @@ import { readBytes, screen } from "./body.ts";
 import { callRun, type RouteContext } from "./call.ts";
 import { runBeforeRotation, sharedRun } from "./dedupe.ts";
 import { doorOf, triggerOff, withSetup } from "./door.ts";
-import { checkEvent, concealInBody, type Incoming, readBody, toEvent, withFiles } from "./event.ts";
+import { checkEvent, concealInBody, type Incoming, isPlainJson, readBody, toEvent, withFiles } from "./event.ts";
 import { parseBody } from "./form.ts";
 import { countCaller } from "./rate.ts";
 import { jsonResponse, outcomeResponse, preflightResponse, Refusal, textResponse } from "./responses.ts";
 import { findRoute, type Match, type ServedRoute } from "./table.ts";
+
+/** From this size on, JSON reaches its run as it was sent. */
+const LARGE_BYTES = 100_000;
 
 /** Answers a request if a program's route claims its path. */
 export const programRoutes: MiddlewareHandler<{ Bindings: Env }> = async (c, next) => {
@@ -92,6 +95,10 @@ async function serve(c: RouteContext, match: Match, url: URL): Promise<Response>
   if (Object.keys(secrets).length) launch.secrets = secrets;
   if (route.isSocket) return (await import("./socket.ts")).openSocket(c, route, launch);
   if (uploads) await uploads.store(c.env, start.id);
+  if (incoming.bytes.length > LARGE_BYTES && body && !door.shut && !credential && !uploads && isPlainJson(incoming)) {
+    launch.bodyJson = incoming.bytes;
+    event.body = null;
+  }
   const answer = door.shut ? hold(c.env, route, launch) : callRun(c, route, launch);
   if (!uploads || shared) return answer;
   return answer.catch(async (error) => {
