@@ -1,12 +1,18 @@
 // What Cloudflare does and the local runtime does not: many isolates, resets under a call, and refused writes.
+import { readFileSync } from "node:fs";
+import { parse } from "smol-toml";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { defineNode, t } from "../catalog/define.ts";
+import { runScript } from "../catalog/script/sandbox.ts";
+import { compileScript } from "../catalog/script/script.ts";
+import { projectFiles } from "../cli/new/files.ts";
 import { Allowance } from "../durable-objects/board/allowance.ts";
 import { pickedFor, readConnection } from "../durable-objects/connections/cache.ts";
 import { outsideRuns } from "../durable-objects/connections/index.ts";
 import { ConnectionStore } from "../durable-objects/connections/store.ts";
 import { install, keepProgram } from "../durable-objects/deployment.ts";
 import { senderFor } from "../durable-objects/execution/sender.ts";
+import { maintained } from "../durable-objects/maintenance/maintained.ts";
 import { noteOrigin, publicOrigin } from "../durable-objects/origin.ts";
 import { retrying } from "../durable-objects/retry.ts";
 import { Shard } from "../durable-objects/store/shard.ts";
@@ -17,7 +23,11 @@ import { runWeft } from "./rig.ts";
 const DAY_MS = 86_400_000;
 const marked = (marks) => Object.assign(new Error("The object was reset."), marks);
 
-afterEach(() => vi.unstubAllGlobals());
+afterEach(() => {
+  vi.unstubAllGlobals();
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+});
 
 test("the first requests of a release all get through, though R2 takes one write a second to a key", async () => {
   class Bucket {
@@ -143,4 +153,72 @@ test("a person's messages to a board are limited, and not by what others send", 
   const allowance = new Allowance(1000, 50);
   const taken = (person, now) => Array.from({ length: 5000 }).filter(() => allowance.take(person, now)).length;
   expect([taken("a", 0), taken("b", 0), taken("a", 1000)]).toEqual([1000, 1000, 50]);
+});
+
+test("this repository and a new project ask for the subrequests and CPU time that a long loop needs", () => {
+  const own = readFileSync(new URL("../wrangler.toml", import.meta.url), "utf8");
+  for (const text of [own, projectFiles("hello", "")["wrangler.toml"]]) {
+    expect(parse(text).limits).toEqual({ cpu_ms: 300_000, subrequests: 1_000_000 });
+  }
+});
+
+test("an alarm that keeps failing is set again before the platform gives up on it", async () => {
+  const storage = { ...memorySql(), kv: memoryKv() };
+  class Failing {
+    ctx = { storage };
+    alarm() {
+      throw new Error("D1 is down.");
+    }
+  }
+  const object = new (maintained(Failing))();
+  vi.spyOn(console, "error").mockImplementation(() => {});
+  await expect(object.alarm({ retryCount: 0 })).rejects.toThrow("D1 is down.");
+  await object.alarm({ retryCount: 5 });
+  expect(await storage.getAlarm()).toBeGreaterThan(Date.now());
+});
+
+describe("with six requests waiting for headers, and the others queued", () => {
+  /** Each takes a second, but those to `/silent` get no answer. */
+  function sixAtOnce(sent: string[]) {
+    const lanes = Array.from({ length: 6 }, () => Promise.resolve());
+    let joined = 0;
+    return (url, { signal }) =>
+      new Promise((resolve, reject) => {
+        signal.addEventListener("abort", () => reject(signal.reason));
+        const lane = joined++ % 6;
+        lanes[lane] = lanes[lane].then(async () => {
+          if (signal.aborted) return;
+          sent.push(url);
+          await new Promise((end) =>
+            url.endsWith("silent") ? signal.addEventListener("abort", end) : setTimeout(end, 1000),
+          );
+          resolve(new Response());
+        });
+      });
+  }
+
+  test.each([
+    ["slow", 0],
+    ["silent", 200],
+  ])("a fan-out of 200 %s calls sends them all, and %i time out", async (path, timedOut) => {
+    const call = (_, n) => `n${n} = HttpRequest { url: "https://a.example/${path}", _timeout: 3 }
+      e${n} = Debug { data: n${n}._error }`;
+    const sent = [];
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const rig = await runWeft(Array.from({ length: 200 }, call).join("\n"), { fetch: sixAtOnce(sent), settle: false });
+    await vi.advanceTimersByTimeAsync(120_000);
+    await rig.refresh();
+    const errors = Object.values(rig.view().nodes).filter(({ error }) => error?.includes("timed out"));
+    expect([rig.view().status, sent.length, errors.length]).toEqual(["completed", 200, timedOut]);
+  });
+});
+
+test("scripts in a row let other events in, though the clock stands still", async () => {
+  vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  const script = compileScript([], "for (let i = 0; i < 5e5; i++);");
+  const host = { runId: "run", signal: new AbortController().signal };
+  let heard = false;
+  setTimeout(() => (heard = true));
+  for (let steps = 0; steps < 50 && !heard; steps++) await runScript(script, [], host);
+  expect(heard).toBe(true);
 });
