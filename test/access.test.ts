@@ -2,6 +2,8 @@
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { endpoints } from "../protocol/api/index.ts";
 import { BOARD_PROTOCOL } from "../protocol/board/messages.ts";
+import { api } from "../worker/api/index.ts";
+import { app as worker } from "../worker/app.ts";
 import { startModelServer } from "./model-server.ts";
 import { newPerson, signedIn, visitor, withToken } from "./people.ts";
 import { startRuntime } from "./runtime.ts";
@@ -116,6 +118,13 @@ async function expectRefused(who, key, statuses, parts = partsFor(key), isHidden
   if (isHidden) expect(text, key).not.toContain(SECRET);
 }
 
+test("the Worker has no route but those of the table, the web app and the programs", () => {
+  const served = (hono) => [...new Set(hono.routes.map(({ method, path }) => `${method} ${path}`))].sort();
+  const declared = Object.keys(endpoints).map((key) => key.replace(" ", " /_weft").replace(/\{(\w+)\}/g, ":$1"));
+  expect(served(api)).toEqual([...declared, "ALL /_weft/*"].sort());
+  expect(served(worker)).toEqual(["ALL /*", "ALL /_weft/*", "GET /", "GET /*", "GET /app/*"]);
+});
+
 test("nothing is public but what is listed here", () => {
   expect(keys("public").sort()).toEqual(PUBLIC.sort());
 });
@@ -188,6 +197,10 @@ describe.each([
   ["a member of another team", outsider],
   ["a token for other tasks", taskToken],
 ])("%s", (_, who) => {
+  test("gets 403 from all that is for operators", async () => {
+    for (const key of keys(undefined)) await expectRefused(who, key, [403], partsFor(key, programRun));
+  });
+
   test("is refused whatever names a thing of the team's", async () => {
     for (const key of ofTheTeam) await expectRefused(who, key, [403, 404]);
   });
