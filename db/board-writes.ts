@@ -1,12 +1,13 @@
 import { getTableColumns, getTableName, type Table } from "drizzle-orm";
 import type { AgentRun, Board, Card, Notification } from "../protocol/board/records.ts";
 import { searchText } from "../protocol/board/text.ts";
+import { DAY_MS } from "../protocol/time.ts";
 import { jsonLists } from "./reports.ts";
 import { agentRuns, cards, notifications } from "./schema/boards.ts";
 
 export type Notice = Notification & { userId: string };
 
-const KEEP_NOTIFICATIONS_MS = 90 * 86_400_000;
+const KEEP_NOTIFICATIONS_MS = 90 * DAY_MS;
 
 /** Statements that each take their rows as one JSON list, since D1 allows only 100 parameters. */
 function insert(d1: D1Database, conflict: "REPLACE" | "IGNORE", table: Table, rows: object[]): D1PreparedStatement[] {

@@ -6,6 +6,7 @@ import {
   type StoredFile,
   type Usage,
 } from "../../protocol/files.ts";
+import { logError } from "../log.ts";
 import { objectKey, runFolder } from "./keys.ts";
 
 const SCHEMA = [
@@ -134,7 +135,7 @@ export class FileTable implements FileIndexApi {
       this.#query(`DELETE FROM files_v1 WHERE ${among}`, JSON.stringify(keys));
       await this.#arm();
     } catch (error) {
-      console.error(JSON.stringify({ event: "file_sweep_failed", error: String(error) }));
+      logError("file_sweep_failed", error);
       await this.#arm(Date.now() + SWEEP_AGAIN_MS);
     }
   }

@@ -1,11 +1,13 @@
-import type { Database } from "../../db/database.ts";
+import { listBoards } from "../../db/boards.ts";
+import { type Database, openDatabase } from "../../db/database.ts";
 import { teamIdsOf } from "../../db/teams.ts";
+import { answering, boardOf } from "../../durable-objects/board/stub.ts";
 import type { Env } from "../../durable-objects/env.ts";
-import { teamChanged } from "../boards/team-changed.ts";
 
 /** Tells these teams' boards that a member has changed or a credential has ended, so that they close its sockets. */
 export async function teamsChanged(env: Env, teamIds: readonly string[]): Promise<void> {
-  await Promise.all(teamIds.map((id) => teamChanged(env, id)));
+  const boards = await listBoards(await openDatabase(env.DB), teamIds);
+  await Promise.all(boards.map(({ id }) => answering(() => boardOf(env, id).refreshPeople())));
 }
 
 /** The same for a person's teams, or with no person, for all. */

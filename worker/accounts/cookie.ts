@@ -1,8 +1,9 @@
 import { parseSigned, serialize, serializeSigned } from "hono/utils/cookie";
 import { ApiError } from "../../protocol/client.ts";
 import { deriveKey } from "../../protocol/keys.ts";
+import { DAY_SECS } from "../../protocol/time.ts";
 
-export const SESSION_SECS = 30 * 86_400;
+export const SESSION_SECS = 30 * DAY_SECS;
 
 const isSecure = (request: Request): boolean => request.url.startsWith("https:");
 

@@ -1,22 +1,17 @@
-import ipaddr from "ipaddr.js";
 import { countAttempt, forgiveAttempt } from "../../db/attempts.ts";
 import type { Database } from "../../db/database.ts";
 import { hashToken } from "../../db/tokens.ts";
 import { ApiError } from "../../protocol/client.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
+import { callerOf } from "../routes/rate.ts";
 
-const WINDOW_MS = 15 * 60_000;
+const WINDOW_MS = 15 * MINUTE_MS;
 const MOST = { ofCallerAtAccount: 10, ofCaller: 50, atAccount: 100, signUps: 30 };
-
-/** One subscriber holds a whole IPv6 /64. */
-function callerOf({ headers }: Request): string {
-  const address = headers.get("cf-connecting-ip") ?? "";
-  return ipaddr.IPv6.isValid(address) ? ipaddr.IPv6.parse(address).parts.slice(0, 4).join(":") : address;
-}
 
 async function spend(db: Database, key: string, most: number): Promise<void> {
   const { count, until } = await countAttempt(db, key, WINDOW_MS);
   if (count <= most) return;
-  const minutes = Math.ceil((until - Date.now()) / 60_000);
+  const minutes = Math.ceil((until - Date.now()) / MINUTE_MS);
   throw new ApiError(429, `Too many attempts. Try again in ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`);
 }
 

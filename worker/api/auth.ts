@@ -14,14 +14,14 @@ import { personChanged, teamsChanged } from "../accounts/changes.ts";
 import { endedCookie, refuseOtherSites, sessionCookie } from "../accounts/cookie.ts";
 import { throttled, throttleSignUp } from "../accounts/throttle.ts";
 import { sameSecret, signedInPerson } from "./authenticate.ts";
-import type { Handlers } from "./handlers.ts";
+import { type Handlers, HEADERS } from "./handlers.ts";
 
 const sessions = () => import("../accounts/sessions.ts");
 
 const LOCAL_OPERATOR = { name: "Local operator", email: "operator@weft.localhost" };
 
 function withCookie(cookie: string): Response {
-  return Response.json({ ok: true }, { headers: { "set-cookie": cookie, "cache-control": "no-store" } });
+  return Response.json({ ok: true }, { headers: { "set-cookie": cookie, ...HEADERS } });
 }
 
 /** The database, for a request that may begin a session. Another site must not choose who a visitor is signed in as. */

@@ -7,6 +7,7 @@ import { ApiError } from "../../protocol/client.ts";
 import { rootToken } from "../../protocol/keys.ts";
 import { assigneeKey, type Principal, ROOT_CREDENTIAL } from "../../protocol/principal.ts";
 import { refuseOtherSites, sessionTokenIn } from "../accounts/cookie.ts";
+import { bearerToken } from "../routes/auth/verified.ts";
 
 const ROOT: Principal = {
   name: "root",
@@ -21,12 +22,9 @@ export function sameSecret(given: string, expected: string): boolean {
   return timingSafeEqual(Buffer.from(hashToken(given)), Buffer.from(hashToken(expected)));
 }
 
-const bearerOf = ({ headers }: Request): string | undefined =>
-  /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
-
 /** Finds who is behind a request, or refuses it with 401. Every kind of credential is read here and nowhere else. */
 export function authenticate(request: Request, env: Env): Promise<Principal> {
-  const token = bearerOf(request);
+  const token = bearerToken(request.headers);
   return token ? byToken(token, env) : bySession(request, env);
 }
 
@@ -58,7 +56,8 @@ async function byToken(token: string, env: Env): Promise<Principal> {
 
 /** The person behind a request. Their own token will not do, so one that leaks cannot take the account over. */
 export function signedInPerson(request: Request, { user }: Principal): NonNullable<Principal["user"]> {
-  if (!user || bearerOf(request)) throw new ApiError(403, "This needs a person who is signed in, not a token.");
+  if (!user || bearerToken(request.headers))
+    throw new ApiError(403, "This needs a person who is signed in, not a token.");
   return user;
 }
 

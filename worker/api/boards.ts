@@ -12,13 +12,7 @@ import { ApiError } from "../../protocol/client.ts";
 import { inEveryTeam } from "../../protocol/principal.ts";
 import { enter, teamsOf } from "../boards/access.ts";
 import { createBoard } from "../boards/create.ts";
-import type { Handlers } from "./handlers.ts";
-
-const HEADERS = {
-  "content-type": "application/json",
-  "cache-control": "no-store",
-  "x-content-type-options": "nosniff",
-};
+import { type Handlers, HEADERS } from "./handlers.ts";
 
 async function change(call: Parameters<typeof enter>[0], op: Operation): Promise<Card> {
   const { room, actor } = await enter(call);
@@ -49,7 +43,9 @@ export const boardHandlers: Handlers<typeof boardEndpoints> = {
 
   // The object's own JSON goes out as it is, rather than being parsed and written again.
   "GET /boards/{id}": async (call) =>
-    new Response(await (await enter(call)).room.snapshot(), { headers: HEADERS }) as never,
+    new Response(await (await enter(call)).room.snapshot(), {
+      headers: { ...HEADERS, "content-type": "application/json" },
+    }) as never,
 
   "PATCH /boards/{id}": async (call) => (await enter(call)).room.rename(call.body),
 

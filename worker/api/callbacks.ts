@@ -6,7 +6,6 @@ import { readCallbackToken } from "../../protocol/callbacks.ts";
 import { ApiError } from "../../protocol/client.ts";
 import { decodeText, formKind, screen } from "../routes/body.ts";
 import { parseBody } from "../routes/form.ts";
-import { Refusal } from "../routes/responses.ts";
 import type { Handlers } from "./handlers.ts";
 
 const unknownAddress = (): ApiError => new ApiError(404, "No run listens at this address.");
@@ -15,13 +14,9 @@ async function bodyOf(request: Request): Promise<Value> {
   const { headers } = request;
   const bytes = Buffer.from(await request.arrayBuffer());
   const isData = formKind(headers) || /json/i.test(headers.get("content-type") ?? "");
-  try {
-    const body = (isData ? await parseBody(bytes, headers) : decodeText(bytes, headers) || null) ?? null;
-    screen(body, "body");
-    return body;
-  } catch (error) {
-    throw error instanceof Refusal ? new ApiError(error.status, error.message) : error;
-  }
+  const body = (isData ? await parseBody(bytes, headers) : decodeText(bytes, headers) || null) ?? null;
+  screen(body, "body");
+  return body;
 }
 
 async function receive(call: { env: Env; request: Request; params: { token: string } }): Promise<{ stored: boolean }> {

@@ -1,24 +1,15 @@
 import type { Env } from "../../durable-objects/env.ts";
-import type { ErrorBody } from "../../protocol/api/endpoint.ts";
 import type { exampleEndpoints } from "../../protocol/api/examples.ts";
-import { ApiError } from "../../protocol/client.ts";
 import { diffExamples, type ExampleRequest, type FrozenExample } from "../../protocol/example.ts";
 import { admitToRun } from "../boards/access.ts";
 import { freeze } from "../pieces/freeze.ts";
 import { latestByHand, readRun } from "../pieces/stored-run.ts";
+import { askDesk } from "./dev-desk.ts";
 import { noRunByHand } from "./executions.ts";
 import type { Handlers } from "./handlers.ts";
 
-async function askFiles<T>(env: Env, request: ExampleRequest): Promise<T> {
-  if (!env.WEFT_DEV) throw new ApiError(403, "A deployment holds no examples. They are files of the project.");
-  const response = await env.WEFT_DEV.fetch("http://weft/editor/examples", {
-    method: "POST",
-    headers: { authorization: env.WEFT_SECRET },
-    body: JSON.stringify(request),
-  });
-  if (!response.ok) throw new ApiError(response.status, (await response.json<ErrorBody>()).error);
-  return response.json();
-}
+const askFiles = <T>(env: Env, request: ExampleRequest): Promise<T> =>
+  askDesk(env, "examples", request, "A deployment holds no examples. They are files of the project.");
 
 async function exampleOf(env: Env, given: string, program: string | undefined): Promise<FrozenExample> {
   // One that still waits counts, or the run before it would be frozen or compared in its place.

@@ -3,6 +3,9 @@ import type { Env } from "../../durable-objects/env.ts";
 import type { PathParams } from "../../protocol/api/endpoint.ts";
 import type { Principal } from "../../protocol/principal.ts";
 
+/** What every answer of the API carries. A handler that makes its own `Response` adds them itself. */
+export const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
 /** A request that has passed its endpoint's access rule and schemas. */
 export interface Call<Key, Spec> {
   env: Env;

@@ -2,6 +2,7 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { routePath } from "hono/route";
 import type { Env } from "../../durable-objects/env.ts";
+import { logError } from "../../durable-objects/log.ts";
 import { noteOrigin } from "../../durable-objects/origin.ts";
 import { LIMITS } from "../../engine/limits.ts";
 import type { Endpoint, ErrorBody } from "../../protocol/api/endpoint.ts";
@@ -9,6 +10,7 @@ import { type Endpoints, endpoints } from "../../protocol/api/index.ts";
 import { ApiError, type ApiKey } from "../../protocol/client.ts";
 import type { Principal } from "../../protocol/principal.ts";
 import { readsOwnAgentRun } from "../boards/access.ts";
+import { Refusal } from "../routes/responses.ts";
 import { authHandlers } from "./auth.ts";
 import { authenticate } from "./authenticate.ts";
 import { boardHandlers } from "./boards.ts";
@@ -18,7 +20,7 @@ import { customNodeHandlers } from "./custom-nodes.ts";
 import { editorHandlers } from "./editor.ts";
 import { exampleHandlers } from "./examples.ts";
 import { fileHandlers } from "./files.ts";
-import type { Handlers } from "./handlers.ts";
+import { type Handlers, HEADERS } from "./handlers.ts";
 import { infraHandlers } from "./infra.ts";
 import { readBody, readQuery } from "./input.ts";
 import { operatingHandlers } from "./operating.ts";
@@ -61,8 +63,6 @@ const handlers: Handlers<Endpoints> = {
 };
 
 type Api = { Bindings: Env; Variables: { principal?: Principal } };
-
-const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
 /** Anyone may send these, so they must be cheap to read: the Worker's 128 MB are shared with other requests and runs. */
 const STRANGERS_BYTES = 2 ** 20;
@@ -117,20 +117,16 @@ api.all("*", async (c) => {
   throw new ApiError(404, `The API has no ${c.req.method} ${c.req.path}. /_weft/openapi.json lists what it has.`);
 });
 
-api.onError((error, c) => {
+api.onError((thrown, c) => {
+  // Bodies are read by the same code as a route's.
+  const error = thrown instanceof Refusal ? new ApiError(thrown.status, thrown.message) : thrown;
   if (error instanceof ApiError) {
     const headers = { ...HEADERS, ...(error.status === 401 && { "www-authenticate": "Bearer" }) };
     const body: ErrorBody = { error: error.message, problems: error.problems };
     return Response.json(body, { status: error.status, headers });
   }
-  console.error(
-    JSON.stringify({
-      event: "api_failed",
-      route: `${c.req.method} ${routePath(c)}`,
-      error: error.stack,
-      cause: error.cause && String(error.cause),
-    }),
-  );
+  const route = `${c.req.method} ${routePath(c)}`;
+  logError("api_failed", error.stack, { route, cause: error.cause && String(error.cause) });
   // Drizzle wraps D1's own message in one that quotes the whole query.
   const { message } = error.cause instanceof Error ? error.cause : error;
   const detail = c.get("principal")?.operator ? message : "its log has the cause.";

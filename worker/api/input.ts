@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import { ApiError } from "../../protocol/client.ts";
 import { limitJson } from "../routes/body.ts";
-import { Refusal } from "../routes/responses.ts";
 
 function parse(schema: z.ZodType, input: unknown, where: "query" | "body"): unknown {
   const result = schema.safeParse(input);
@@ -21,12 +20,11 @@ export function readQuery(schema: z.ZodType, request: Request): unknown {
 /** Reads JSON whatever the content type says, so that a plain `curl -d` works. No body counts as `{}`. */
 export async function readBody(schema: z.ZodType, request: Request): Promise<unknown> {
   const text = (await request.text()).trim();
+  limitJson(text);
   let json: unknown;
   try {
-    limitJson(text);
     json = JSON.parse(text || "{}");
   } catch (error) {
-    if (error instanceof Refusal) throw new ApiError(error.status, error.message);
     throw new ApiError(400, `The body is not JSON: ${(error as Error).message}`);
   }
   return parse(schema, json, "body");

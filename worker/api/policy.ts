@@ -1,14 +1,12 @@
 import { loadPackage } from "../../catalog/index.ts";
-import { deployment, programAt } from "../../durable-objects/deployment.ts";
+import { deployment } from "../../durable-objects/deployment.ts";
 import type { policyEndpoints } from "../../protocol/api/policy.ts";
-import { ApiError } from "../../protocol/client.ts";
 import type { Handlers } from "./handlers.ts";
-import { deployedProgram } from "./programs.ts";
+import { programVersion } from "./programs.ts";
 
 export const policyHandlers: Handlers<typeof policyEndpoints> = {
   async "GET /programs/{name}/explanation"({ env, params: { name }, query: { version } }) {
-    const program = version ? await programAt(env, version) : await deployedProgram(env, name);
-    if (program?.name !== name) throw new ApiError(404, `No version "${version}" of a program "${name}" is stored.`);
+    const program = await programVersion(env, name, version);
     const { explain } = await import("../../compiler/policy/explain.ts");
     const packages = new Set(
       program.plan.members.flatMap((member) => (member.kind === "node" && member.package) || []),

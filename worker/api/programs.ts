@@ -23,6 +23,13 @@ export async function deployedProgram(env: Env, name: string | undefined): Promi
   throw new ApiError(404, `There is no program named "${name}". This project has: ${names}.`);
 }
 
+/** Without a version, the one that is deployed. */
+export async function programVersion(env: Env, name: string, version: string | undefined): Promise<Program> {
+  const program = version ? await programAt(env, version) : await deployedProgram(env, name);
+  if (program?.name === name) return program;
+  throw new ApiError(404, `No version "${version}" of a program "${name}" is stored.`);
+}
+
 function summarize(program: Program): ProgramSummary {
   const routes = routesOf(program).map(({ node, method, path }) => ({ node, method, path: `/${path}` }));
   return { name: program.name, version: program.version, entry: program.entry, routes };
@@ -34,8 +41,7 @@ export const programHandlers: Handlers<typeof programEndpoints> = {
     return { project, programs: programs.map(summarize) };
   },
   async "GET /programs/{name}"({ env, params: { name }, query: { version } }) {
-    const program = version ? await programAt(env, version) : await deployedProgram(env, name);
-    if (program?.name !== name) throw new ApiError(404, `No version "${version}" of a program "${name}" is stored.`);
+    const program = await programVersion(env, name, version);
     const positions = own((await deployment().build(env)).layouts ?? {}, name) ?? {};
     return { ...summarize(program), plan: program.plan, sources: program.sources, positions };
   },

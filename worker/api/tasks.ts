@@ -14,7 +14,6 @@ import { findRun, type RunHandle } from "./executions.ts";
 import type { Handlers } from "./handlers.ts";
 
 interface TaskHandle extends RunHandle {
-  env: Env;
   wait: number;
 }
 
@@ -41,7 +40,7 @@ async function findTask(env: Env, id: string, { operator }: Asker): Promise<Task
   if (!run) throw new ApiError(404, `${unknownTask(id).message} A task's id is its run's id, a dot and a number.`);
   // Trying prefixes would show which runs exist.
   if (!operator && run.length < RUN_ID_LENGTH) throw new ApiError(404, `${unknownTask(id).message} Give its whole id.`);
-  return { ...(await findRun(env, run)), env, wait: Number(wait) };
+  return { ...(await findRun(env, run)), wait: Number(wait) };
 }
 
 function outcomeOf(resolution: Resolution | undefined): TaskOutcome {

@@ -7,11 +7,12 @@ import type { Team, teamEndpoints } from "../../protocol/api/people.ts";
 import { ApiError } from "../../protocol/client.ts";
 import type { Member } from "../../protocol/members.ts";
 import { assigneeKey, type Principal } from "../../protocol/principal.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import { teamsChanged } from "../accounts/changes.ts";
 import type { Handlers } from "./handlers.ts";
 import { knownUser, linkUrl } from "./users.ts";
 
-const INVITATION_LIFE_MS = 7 * 86_400_000;
+const INVITATION_LIFE_MS = 7 * DAY_MS;
 const MOST_TEAMS = 100;
 
 async function present(db: Database, { id, name, assignee }: TeamRow): Promise<Team> {

@@ -5,11 +5,12 @@ import { teamIdsOf } from "../../db/teams.ts";
 import { changeUser, deleteUser, dropOperatorGrants, findUser, listUsers } from "../../db/users.ts";
 import type { User, userEndpoints } from "../../protocol/api/people.ts";
 import { ApiError } from "../../protocol/client.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import { personChanged, teamsChanged } from "../accounts/changes.ts";
 import { signedInPerson } from "./authenticate.ts";
 import type { Handlers } from "./handlers.ts";
 
-const RESET_LIFE_MS = 86_400_000;
+const RESET_LIFE_MS = DAY_MS;
 
 export async function knownUser(db: Database, id: string): Promise<User> {
   const user = await findUser(db, { id });

@@ -6,7 +6,7 @@ import type { Session, workspaceEndpoints } from "../../protocol/api/workspaces.
 import { ApiError } from "../../protocol/client.ts";
 import { isRefused, type Refused, type WorkspaceApi } from "../../protocol/workspaces.ts";
 import { findRun, unknownRun } from "./executions.ts";
-import type { Handlers } from "./handlers.ts";
+import { type Handlers, HEADERS } from "./handlers.ts";
 
 const LISTED_USES = 1000;
 
@@ -130,8 +130,7 @@ export const workspaceHandlers: Handlers<typeof workspaceEndpoints> = {
     const headers = {
       "content-type": "application/octet-stream",
       "content-disposition": 'attachment; filename="workspace.bundle"',
-      "cache-control": "no-store",
-      "x-content-type-options": "nosniff",
+      ...HEADERS,
     };
     return new Response(found(await workspace(env, params.id).bundle(), "commit, as no file was written"), { headers });
   },

@@ -4,11 +4,12 @@ import type { Env } from "../../durable-objects/env.ts";
 import { maintenanceOf } from "../../durable-objects/maintenance/classes.ts";
 import { hasEnded } from "../../engine/trace.ts";
 import type { ApiResponse } from "../../protocol/client.ts";
+import { DAY_MS } from "../../protocol/time.ts";
 import { keyIdsOf } from "./backup.ts";
 import { fromCursor, nextObjects, toCursor, type Walk } from "./walk.ts";
 
 /** The longest life of a file link. Senders stop repeating a webhook sooner. */
-const GRACE_MS = 7 * 86_400_000;
+const GRACE_MS = 7 * DAY_MS;
 const STEPS = 8;
 
 /** When these two secrets were first seen together. */

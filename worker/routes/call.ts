@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { Env } from "../../durable-objects/env.ts";
+import { logError } from "../../durable-objects/log.ts";
 import { retrying } from "../../durable-objects/retry.ts";
 import { type FileRef, isObject } from "../../engine/values.ts";
 import type { CallOutcome, Launch } from "../../protocol/execution.ts";
@@ -36,7 +37,7 @@ export async function callRun(c: RouteContext, route: ServedRoute, launch: Launc
   } catch (error) {
     // The platform limits a call's size in its own encoding, where a number or a wide character takes more room.
     if (/Serialized RPC arguments.*limited/.test(String(error))) throw tooLargeForRun();
-    console.error(JSON.stringify({ event: "call_failed", run: id, route: route.path, error: String(error) }));
+    logError("call_failed", error, { run: id, route: route.path });
     return failureResponse(500, id);
   } finally {
     // A streamed answer lasts until the request ends, which frees the slot by itself.

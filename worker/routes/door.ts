@@ -1,5 +1,6 @@
 import { authOfConnection } from "../../catalog/api/auth-schemes.ts";
 import type { Env } from "../../durable-objects/env.ts";
+import { logWarning } from "../../durable-objects/log.ts";
 import { knownDoors } from "../../durable-objects/triggers/doors.ts";
 import { triggersOf } from "../../durable-objects/triggers/publish.ts";
 import { announceRelease } from "../../durable-objects/triggers/release.ts";
@@ -33,7 +34,7 @@ async function ask(env: Env, awaited?: string): Promise<void> {
     const doors = await triggersOf(env).routeDoors(awaited);
     if (knownDoors.at <= at) Object.assign(knownDoors, { doors, at });
   } catch (error) {
-    console.warn(JSON.stringify({ event: "triggers_unread", error: String(error) }));
+    logWarning("triggers_unread", error);
   }
 }
 

@@ -1,8 +1,8 @@
 import type { Env } from "../../durable-objects/env.ts";
+import { MINUTE_MS } from "../../protocol/time.ts";
 import { Refusal } from "./responses.ts";
 import type { ServedRoute } from "./table.ts";
 
-const MINUTE_MS = 60_000;
 const OPEN_ROUTE_CALLS_PER_MINUTE = 600;
 const MAX_TRACKED_CALLERS = 20_000;
 
@@ -21,6 +21,8 @@ export function networkOf(address: string): string {
   return [...head, ...zeros, ...tail].slice(0, 4).join(":");
 }
 
+export const callerOf = ({ headers }: Request): string => networkOf(headers.get("cf-connecting-ip") ?? "");
+
 /** Counts a call against the approximate limit. `identity` is who auth found the caller to be. */
 export function countCaller(route: ServedRoute, request: Request, identity?: string): void {
   const limit = route.settings.callsPerMinutePerCaller ?? (route.auth ? 0 : OPEN_ROUTE_CALLS_PER_MINUTE);
@@ -30,7 +32,7 @@ export function countCaller(route: ServedRoute, request: Request, identity?: str
     if (endsAt > now && windows.size <= MAX_TRACKED_CALLERS) break;
     windows.delete(key);
   }
-  const key = `${route.key} ${identity ?? networkOf(request.headers.get("cf-connecting-ip") ?? "")}`;
+  const key = `${route.key} ${identity ?? callerOf(request)}`;
   const window = windows.get(key) ?? { calls: 0, endsAt: now + MINUTE_MS };
   windows.set(key, window);
   if (++window.calls > limit) throw tooMany(Math.ceil((window.endsAt - now) / 1000));

@@ -6,6 +6,7 @@ import type { Env } from "../../durable-objects/env.ts";
 import { never } from "../../durable-objects/execution/attempt.ts";
 import { loadProgram } from "../../durable-objects/execution/program.ts";
 import { filesOf } from "../../durable-objects/files/index.ts";
+import { variable } from "../../durable-objects/variables.ts";
 import type { Start } from "../../engine/facts.ts";
 import { Past, type PastFiring } from "../../engine/pieces/past.ts";
 import type { Wait } from "../../engine/run.ts";
@@ -112,19 +113,17 @@ export class NodeRig implements Rig {
   }
 
   #variable(name: string): string | undefined {
-    const real: unknown =
-      this.#isLive && !name.startsWith("WEFT_SECRET") ? Reflect.get(this.#bindings, name) : undefined;
-    return this.#variables.get(name) ?? (typeof real === "string" ? real : undefined);
+    return this.#variables.get(name) ?? (this.#isLive ? variable(this.#bindings, name) : undefined);
   }
 
   #field({ $access, service }: AccessRef, name: string, usual: string | undefined): string | undefined {
-    const variable = `WEFT_NODE_TEST_${service}_${name}`
+    const setting = `WEFT_NODE_TEST_${service}_${name}`
       .replace(/([a-z0-9])([A-Z])/g, "$1_$2")
       .replaceAll("-", "_")
       .toUpperCase();
     return (
       own(this.#connections.get($access)?.fields ?? {}, name) ??
-      (this.#isLive ? (this.#variable(variable) ?? usual) : (usual ?? `test-${name}`))
+      (this.#isLive ? (this.#variable(setting) ?? usual) : (usual ?? `test-${name}`))
     );
   }
 

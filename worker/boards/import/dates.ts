@@ -1,4 +1,5 @@
 import { ApiError } from "../../../protocol/client.ts";
+import { DAY_MS } from "../../../protocol/time.ts";
 
 export type DateOrder = "dmy" | "mdy";
 
@@ -35,7 +36,7 @@ function readings(cell: string): Record<DateOrder, string | undefined> {
     .replace(WEEKDAY, "")
     .replace(/(?<=\d)(st|nd|rd|th)\b|\bof\b/g, "");
   if (/^\d{5}([.,]\d+)?$/.test(text))
-    return both(new Date(SERIAL_EPOCH + Number.parseInt(text, 10) * 86_400_000).toJSON().slice(0, 10));
+    return both(new Date(SERIAL_EPOCH + Number.parseInt(text, 10) * DAY_MS).toJSON().slice(0, 10));
   const parts = /^(\d{4})(\d\d)(\d\d)$/.exec(text)?.slice(1) ?? text.match(/\d+|[a-z]+/g) ?? [];
   if (parts.length !== 3) return both(undefined);
 

@@ -4,6 +4,7 @@ import type { ImportReport } from "../../../protocol/api/boards.ts";
 import { BOARD_LIMITS, COLUMN_NAMES, STATUSES } from "../../../protocol/board/records.ts";
 import { boardFile, type FileCard } from "../../../protocol/board/transfer.ts";
 import { ApiError } from "../../../protocol/client.ts";
+import { limitJson } from "../../routes/body.ts";
 import { readCsv } from "./csv.ts";
 import type { DateOrder } from "./dates.ts";
 import { Reading } from "./reading.ts";
@@ -19,6 +20,7 @@ export interface ImportOptions {
 const chosenColumns = z.record(z.string(), z.enum(STATUSES));
 
 function jsonOf(text: string, what: string): unknown {
+  limitJson(text);
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -3,9 +3,9 @@ import { fromText } from "../../../catalog/api/request.ts";
 import { t } from "../../../catalog/ports.ts";
 import { Misfit } from "../../../engine/conform.ts";
 import type { Values } from "../../../engine/values.ts";
+import { HOUR_MS } from "../../../protocol/time.ts";
 import { bearerToken, type Verified } from "./verified.ts";
 
-const HOUR_MS = 3_600_000;
 const CLOCK_SKEW_SECS = 30;
 
 const providerShape = t.record({ issuer: t.string, jwks_url: t.string, audience: t.string.optional() });
