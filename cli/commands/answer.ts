@@ -1,4 +1,5 @@
 import type { Values } from "../../engine/values.ts";
+import { assigneeName } from "../../protocol/principal.ts";
 import { answer, command, type Globals, jsonObject } from "../command.ts";
 import { CommandError } from "../errors.ts";
 import { askInTerminal } from "../following/ask.ts";
@@ -30,7 +31,7 @@ export const answerTask = command("answer <task>", "Answer a question", `answer 
 async function ask({ api }: Session, id: string): Promise<Values> {
   const task = await api("GET /tasks/{id}", { params: { id } });
   if (task.outcome) throw new CommandError(`That task has closed: it was ${task.outcome.kind}.`);
-  if (!task.canAnswer) throw new CommandError(`That task is for ${task.assignee}.`);
+  if (!task.canAnswer) throw new CommandError(`That task is for ${assigneeName(task.assignee ?? "another")}.`);
   const answers = await askInTerminal(task, new AbortController().signal);
   if (!answers) throw new CommandError("Nothing was sent. The task is still open.");
   return answers;

@@ -2,6 +2,7 @@ import type { FormField } from "../../engine/signals.ts";
 import type { Value } from "../../engine/values.ts";
 import type { Task } from "../../protocol/api/tasks.ts";
 import { kindOf, optionsOf } from "../../protocol/forms.ts";
+import { assigneeName } from "../../protocol/principal.ts";
 import { answer, command, type Globals, wholeNumber } from "../command.ts";
 import { showFieldValue } from "../following/ask.ts";
 import { withSession } from "../session.ts";
@@ -24,7 +25,12 @@ export const tasks = command("tasks", "List the questions that wait for a person
   );
 
 function showTask(task: Task): string {
-  const origin = [task.program, showFiring(task), showTime(task.openedAt), task.assignee && `for ${task.assignee}`];
+  const origin = [
+    task.program,
+    showFiring(task),
+    showTime(task.openedAt),
+    task.assignee && `for ${assigneeName(task.assignee)}`,
+  ];
   const samples = task.fields
     .map((field) => [field.key, sampleAnswer(field)])
     .filter(([, sample]) => sample !== undefined);
