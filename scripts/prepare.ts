@@ -31,7 +31,7 @@ export function isInstalled(root: string): boolean {
 async function install(root: string): Promise<void> {
   const { spawnSync } = await import("node:child_process");
   console.error("Installing dependencies…");
-  const command = "npm ci --include=dev --no-audit --no-fund --loglevel=error";
+  const command = "npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error";
   const { status } = spawnSync(command, { cwd: root, shell: true, stdio: ["ignore", 2, 2] });
   if (status !== 0) throw new Error("`npm ci` failed; its reason is above.");
 }

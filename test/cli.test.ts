@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { commands } from "../cli/commands/index.ts";
-import { type Runtime, spawnWeft, startRuntime, weft, writeFiles } from "./runtime.ts";
+import { type Runtime, scratchProject, spawnWeft, startRuntime, weft, writeFiles } from "./runtime.ts";
 
 const echo = (text: string) => `r = Route { path: "echo" }\nsend = Reply { body: "${text}", _should_flow: r.fired }\n`;
 
@@ -20,7 +20,8 @@ const PROGRAMS = {
     }
     fail = ExecJs { text: make.text, code: "throw new Error(text)" }
     ask = HumanQuery { title: make.text, shown: make.text, fields: [{ "kind": "display", "key": "shown" }] }`,
-  order: `r = Route -> (id: String, note: String, items: List[{ sku: String, count: Number }]) { path: "a/{id}", method: "PUT" }
+  // First by name, so that `weft dev` suggests it.
+  basket: `r = Route -> (id: String, note: String, items: List[{ sku: String, count: Number }]) { path: "a/{id}", method: "PUT" }
     send = Reply { body: r.items }`,
 };
 
@@ -42,6 +43,27 @@ test("every command's help has an example of it", () => {
 });
 
 describe.concurrent("commands", () => {
+  test("with no weft dev, a detached run is not cut off, and commands share a runtime and leave the index complete", async ({
+    onTestFinished,
+  }) => {
+    let calls = 0;
+    const server = createServer((_, response) => setTimeout(() => response.end(`call ${++calls}`), 300));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const dir = scratchProject({ "lone.weft": `pay = HttpRequest { url: "${url}", method: "POST" }` });
+    onTestFinished(() => rmSync(dir, { recursive: true }));
+    const lone = (...args: string[]) =>
+      weft([...args, "--json", "-C", `${dir}/lone.weft`], { WEFT_STATE_DIR: `${dir}/elsewhere` });
+
+    const { id } = (await lone("run", "--detach")).json;
+    const together = await Promise.all([lone("wait", id), lone("run"), lone("run")]);
+    expect(together[0].json).toMatchObject({ status: "completed", nodes: { pay: { outputs: { body: "call 1" } } } });
+    writeFiles(dir, { "lone.weft": "broken =" });
+    const { runs } = (await lone("runs", "--status", "completed")).json;
+    expect(runs.map(({ id }: { id: string }) => id).sort()).toEqual(together.map(({ json }) => json.id).sort());
+  });
+
   test("run shows nodes as they finish, or prints the view", async () => {
     const shown = await app.weft("run", "--program", "hello");
     expect(shown.out).toMatch(/^✓ a +value: "hello"\n✓ show +data: "hello"\n✓ Run \w+ completed/);
@@ -146,23 +168,13 @@ describe.concurrent("commands", () => {
 describe("weft dev", () => {
   const served = async () => (await fetch(`${app.url}/echo`)).json();
 
-  test("prints a request that fits its route, and starts on the last good build if the program is broken", async () => {
-    const fresh = await startRuntime({ files: { "main.weft": PROGRAMS.order } });
-    const [, method, url = "", body] = /curl -X (\w+) (\S+) .* -d '(.*)'/.exec(fresh.log()) ?? [];
-    const response = await fetch(url, { method, body, headers: { "content-type": "application/json" } });
-    expect(await response.json()).toEqual([{ sku: "Your sku", count: 1 }]);
+  const trySuggestion = async () => {
+    const [, method, url = "", body] = /curl -X (\w+) (\S+) .* -d '(.*)'/.exec(app.log()) ?? [];
+    return (await fetch(url, { method, body, headers: { "content-type": "application/json" } })).json();
+  };
 
-    await fresh.kill();
-    writeFiles(fresh.dir, { "main.weft": "half = Written" });
-    expect((await fresh.weft("dev", "--json")).code).toBe(2);
-    const again = spawnWeft(["dev", "-C", fresh.dir, "--port", new URL(url).port]);
-    onTestFinished(async () => {
-      again.kill();
-      await once(again, "exit");
-      await fresh.stop();
-    });
-    const status = async () => (await fetch(url, { method, body }).catch(() => {}))?.status;
-    await expect.poll(status).toBe(200);
+  test("prints a request that fits its route", async () => {
+    expect(await trySuggestion()).toEqual([{ sku: "Your sku", count: 1 }]);
   });
 
   test("keeps the last good build while a program is broken, and picks up the fix unasked", async () => {
@@ -209,33 +221,20 @@ describe("weft dev", () => {
     await expect.poll(app.log).toContain("was deleted");
     expect(await (await app.api("/runs")).json()).toMatchObject({ runs: [] });
     expect(await served()).toBe("three");
+    await app.update({ "programs/echo/main.weft": echo("four") });
+    expect(await served()).toBe("four");
   });
 
   test("takes workerd with it, even on SIGKILL", async () => {
     process.kill(app.pid(), "SIGKILL");
     await expect.poll(() => fetch(app.url).then(Boolean, () => false)).toBe(false);
   });
-});
 
-describe("with no weft dev", () => {
-  test("commands that start together share one runtime, and leave the index complete", async () => {
-    const env = { WEFT_STATE_DIR: `${app.dir}/elsewhere` };
-    const run = () => weft(["run", "-C", app.dir, "--program", "hello", "--json"], env);
-    const ids = (await Promise.all([run(), run(), run()])).map(({ json }) => json.id);
-    await app.update({ "programs/hello/main.weft": "broken =" });
-    const { runs } = (await weft(["runs", "-C", app.dir, "--status", "completed", "--json"], env)).json;
-    expect(runs.map(({ id }: { id: string }) => id).sort()).toEqual(ids.sort());
-  });
-
-  test("a detached run is not cut off in the middle of an effect", async () => {
-    let calls = 0;
-    const server = createServer((_, response) => setTimeout(() => response.end(`call ${++calls}`), 300));
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    await app.update({ "lone.weft": `pay = HttpRequest { url: "${url}", method: "POST" }` });
-    const { out } = await weft(["run", "--detach", "-C", `${app.dir}/lone.weft`]);
-    const { json } = await weft(["wait", out.trim(), "--json", "-C", `${app.dir}/lone.weft`]);
-    expect(json).toMatchObject({ status: "completed", nodes: { pay: { outputs: { body: "call 1" } } } });
-    server.close();
+  test("starts on the last good build if a program is broken", async () => {
+    await app.update({ "programs/hello/main.weft": "half = Written" });
+    expect((await app.weft("dev", "--json")).code).toBe(2);
+    const again = spawnWeft(["dev", "-C", app.dir, "--port", new URL(app.url).port]);
+    onTestFinished(async () => void (again.kill() && (await once(again, "exit"))));
+    await expect.poll(() => trySuggestion().catch(() => {})).toHaveLength(1);
   });
 });

@@ -27,6 +27,9 @@ const env = {
   XDG_CONFIG_HOME: join(dir, "config"),
   npm_config_prefer_offline: "true",
   npm_config_audit: "false",
+  npm_config_update_notifier: "false",
+  // The add-ons that this would compile are optional, and belong to a dependency's SSH client.
+  npm_config_node_gyp: "/dev/null",
   WRANGLER_SEND_METRICS: "false",
 };
 
@@ -60,6 +63,8 @@ test("from a tarball, a new project runs, serves the web app and would deploy", 
   expect(await sh("moved", "node_modules/.bin/wrangler deploy --dry-run --env staging")).toContain(
     'WEFT_SCHEDULES ("off")',
   );
+  // As in a folder that only `npm install` has set up.
+  rmSync(join(dir, "moved/wrangler.toml"));
   expect(await sh("moved", "node_modules/.bin/weft deploy --dry-run")).toMatch(
     /^(?![\s\S]*WEFT_SCHEDULES)[\s\S]*env\.EXECUTION/,
   );
@@ -80,9 +85,10 @@ test("a git URL installs the same package", { timeout: SLOW }, async () => {
   const git =
     'git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false --git-dir=. --work-tree="$REPO"';
   await sh("source.git", `git init -q --bare && ${git} add -A && ${git} commit -qm "The working tree"`);
-  await sh("tool", 'npm install --prefix . "git+file://$PWD/../source.git"');
-  await sh("", "tool/node_modules/.bin/weft new second --no-install");
+  // As when a project moves to a later version. Its other packages are there already.
+  await sh("moved", 'rm -r node_modules/weft-edge && npm install "git+file://$PWD/../source.git"');
+  await sh("", "moved/node_modules/.bin/weft new second --no-install");
   expect(await listing("second")).toEqual(await listing("moved"));
-  expect(await sh("second", "../tool/node_modules/.bin/weft run")).toContain("Hello, world!");
+  expect(await sh("second", "../moved/node_modules/.bin/weft run")).toContain("Hello, world!");
   expect(readdirSync(join(dir, "second")), "the assistant is remembered").toContain(".cursor");
 });

@@ -58,7 +58,8 @@ export async function createProject(
   writeGuides(draft, assistants);
   if (install) {
     note("Installing it, with Cloudflare's runtime…");
-    await npm(draft, "install", "--prefer-offline", "--no-audit", "--no-fund");
+    // No dependency needs its install script, and two would spend seconds compiling optional add-ons.
+    await npm(draft, "install", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund");
   }
   renameSync(draft, folder);
   return { name, folder };
