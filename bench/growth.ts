@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -113,6 +114,10 @@ async function crowding(): Promise<string[][]> {
   const servers = [await serveWeft(files), await serveWeft(files)] as const;
   for (let i = 0; i < PARKED_RUNS; i++) await post(`${servers[1].url}/park/1`, {});
   await sleep(2 * EVICTED_AFTER_MS);
+  // Putting an object away deletes two files. For a minute after that is synced, ext4 without a journal steps over each
+  // one's inode whenever a file is made nearby.
+  execFileSync("sync");
+  await sleep(61_000);
   const rounds = new Map(servers.map((server): [Server, number[]] => [server, []]));
   for (let round = 0; round < 15; round++) {
     for (const [{ url }, took] of rounds) took.push(await medianTime(100, () => post(`${url}/chain/10`, INPUT)));
