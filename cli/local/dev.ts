@@ -44,6 +44,11 @@ export async function serve(first: Compilation, options: Globals & { port?: numb
     startHost({ project, claim, compilation: good, dev: { port, onCompiled } });
 
   let claim = await claimForDev(project);
+  if (options.port && !(await isFree(options.port))) {
+    throw new CommandError(
+      `Port ${options.port} is in use. Choose another with --port, or any free one with --port 0.`,
+    );
+  }
   const isUsualTaken = options.port === undefined && !(await isFree(USUAL_PORT));
   let host = await start(claim, options.port ?? (isUsualTaken ? 0 : USUAL_PORT));
   url = host.url;

@@ -2,7 +2,6 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { MiniflareOptions } from "miniflare";
 import type { LocalProject } from "../../protocol/local.ts";
-import { CommandError } from "../errors.ts";
 import { moduleForWorkerd } from "../nodes/serve.ts";
 import { packagePath, runtimeModules, type WranglerConfig, wranglerConfig } from "../package.ts";
 import { serveAsset } from "../project/assets.ts";
@@ -77,10 +76,7 @@ export async function startWorkerd(options: WorkerdOptions): Promise<Workerd> {
     };
   } catch (error) {
     await miniflare.dispose().catch(() => {});
-    if ((error as { code?: string }).code !== "ERR_ADDRESS_IN_USE") throw error;
-    throw new CommandError(
-      `Port ${options.port} is in use. Choose another with --port, or any free one with --port 0.`,
-    );
+    throw error;
   }
 }
 
