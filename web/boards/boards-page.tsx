@@ -20,7 +20,7 @@ import Notifications from "./notifications.tsx";
 export default function BoardsPage(): ReactNode {
   const [params, setParams] = useSearchParams<"new">();
   const create = (
-    <Button variant="primary" icon={Plus} onClick={() => setParams({ new: "1" })}>
+    <Button variant="primary" size="sm" icon={Plus} onClick={() => setParams({ new: "1" })}>
       New board
     </Button>
   );

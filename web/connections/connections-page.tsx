@@ -19,7 +19,7 @@ export default function ConnectionsPage(): ReactNode {
   return (
     <>
       <PageHeader title="Connections">
-        <Button variant="primary" icon={Plus} disabled={!query.data} onClick={() => setConnecting(true)}>
+        <Button variant="primary" size="sm" icon={Plus} disabled={!query.data} onClick={() => setConnecting(true)}>
           New connection
         </Button>
       </PageHeader>

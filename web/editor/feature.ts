@@ -4,7 +4,15 @@ import type { Feature } from "../shell/contract.ts";
 
 export default {
   programTabs: [
-    { id: "graph", label: "Graph", icon: Workflow, order: 10, when: isWeft, load: () => import("./graph-tab.tsx") },
+    {
+      id: "graph",
+      label: "Graph",
+      icon: Workflow,
+      order: 10,
+      when: isWeft,
+      startsRuns: true,
+      load: () => import("./graph-tab.tsx"),
+    },
     {
       id: "source",
       label: "Source",

@@ -62,6 +62,8 @@ const EDGE_TYPES = { wire: WireView };
 const LARGE = 60;
 /** Farther out than this, a box shows only its name. */
 const FAR = 0.55;
+/** Farther out than this, not even that can be read, and a box is a plain shape. */
+const TINY = 0.2;
 
 /** A Plan as boxes and wires. It holds no more than its view and what is folded. */
 export function Canvas({ children, ...props }: CanvasProps): ReactNode {
@@ -117,6 +119,7 @@ function Surface(props: CanvasProps & { size: Size }): ReactNode {
 
   const [first] = useState(() => opening(drawing, size));
   const [far, setFar] = useState(first.zoom < FAR);
+  const [tiny, setTiny] = useState(first.zoom < TINY);
   /** Until the person takes over, the view keeps up with the graph. */
   const steered = useRef(false);
   const show = (view: Viewport | undefined): void => {
@@ -182,7 +185,7 @@ function Surface(props: CanvasProps & { size: Size }): ReactNode {
   return (
     <FoldContext value={fold}>
       <ReactFlow<BoxNode, WireEdge>
-        className={cn("graph", far && "graph-far")}
+        className={cn("graph", far && "graph-far", tiny && "graph-tiny")}
         nodes={nodes}
         edges={edges}
         nodeTypes={NODE_TYPES}
@@ -191,7 +194,8 @@ function Surface(props: CanvasProps & { size: Size }): ReactNode {
         defaultViewport={first}
         minZoom={LEAST_ZOOM}
         maxZoom={1.5}
-        onlyRenderVisibleElements={isLarge}
+        // From afar, boxes would come and go by the hundred.
+        onlyRenderVisibleElements={isLarge && !tiny}
         nodesDraggable={!!editing}
         nodesConnectable={!!editing}
         edgesFocusable={false}
@@ -208,6 +212,7 @@ function Surface(props: CanvasProps & { size: Size }): ReactNode {
         onMove={(event, { zoom }) => {
           if (event) steered.current = true;
           setFar(zoom < FAR);
+          setTiny(zoom < TINY);
         }}
       >
         <Background gap={20} color="var(--color-line-strong)" />

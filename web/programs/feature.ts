@@ -29,6 +29,7 @@ export default {
       label: "Routes",
       icon: Webhook,
       order: 60,
+      startsRuns: true,
       when: ({ routes }) => routes.length > 0,
       load: () => import("./routes-tab.tsx"),
     },

@@ -2,7 +2,6 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { Play } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import { isWeft } from "../graph/feature.ts";
 import { apiQuery } from "../lib/api.ts";
 import { shortId } from "../lib/format.ts";
 import { Lazy } from "../lib/lazy.tsx";
@@ -18,8 +17,10 @@ import { TabLink, TabNav } from "../ui/tabs.tsx";
 import { needsTrigger, useStartRun } from "./start-run.ts";
 
 export default function ProgramPage(): ReactNode {
-  const { name = "", tab = "graph" } = useParams({ strict: false });
+  const { name = "", tab: id } = useParams({ strict: false });
   const query = useQuery(apiQuery("GET /programs/{name}", { params: { name } }));
+  const tabs = useRegistered("programTabs").filter(({ when }) => query.data && (when?.(query.data) ?? true));
+  const tab = tabs.find((each) => each.id === id) ?? tabs[0];
   const version = query.data && (
     <Badge className="font-mono font-normal max-md:hidden" title="The deployed version">
       {shortId(query.data.version)}
@@ -28,10 +29,30 @@ export default function ProgramPage(): ReactNode {
   return (
     <>
       <PageHeader title={name} crumbs={[{ label: "Programs", to: "/programs" }]} detail={version}>
-        {/* The graph has its own, finer ways to run. */}
-        {query.data && !(tab === "graph" && isWeft(query.data)) && <Start program={query.data} />}
+        {query.data && !tab?.startsRuns && <Start program={query.data} />}
       </PageHeader>
-      <Loaded query={query}>{(program) => <ProgramTabs key={name} program={program} />}</Loaded>
+      <Loaded query={query}>
+        {(program) => (
+          <>
+            <Toolbar>
+              <TabNav key={name} aria-label="Program" className="max-w-full">
+                {tabs.map(({ id, label, icon: Icon }, index) => (
+                  <TabLink
+                    key={id}
+                    to={programPath(program.name, index ? id : undefined)}
+                    activeOptions={{ exact: true, includeSearch: false }}
+                    aria-current={id === tab?.id ? "page" : undefined}
+                  >
+                    <Icon />
+                    {label}
+                  </TabLink>
+                ))}
+              </TabNav>
+            </Toolbar>
+            {tab && <Lazy key={`${name} ${tab.id}`} load={tab.load} props={{ program }} fallback={<SkeletonRows />} />}
+          </>
+        )}
+      </Loaded>
     </>
   );
 }
@@ -52,31 +73,5 @@ function Start({ program }: ProgramTabProps): ReactNode {
     <Button variant="primary" size="sm" icon={Play} busy={start.isPending} onClick={() => start.mutate()}>
       Run
     </Button>
-  );
-}
-
-function ProgramTabs({ program }: ProgramTabProps): ReactNode {
-  const { tab: id } = useParams({ strict: false });
-  const tabs = useRegistered("programTabs").filter(({ when }) => when?.(program) ?? true);
-  const tab = tabs.find((tab) => tab.id === id) ?? tabs[0];
-  return (
-    <>
-      <Toolbar>
-        <TabNav aria-label="Program" className="max-w-full">
-          {tabs.map(({ id, label, icon: Icon }, index) => (
-            <TabLink
-              key={id}
-              to={programPath(program.name, index ? id : undefined)}
-              activeOptions={{ exact: true, includeSearch: false }}
-              aria-current={id === tab?.id ? "page" : undefined}
-            >
-              <Icon />
-              {label}
-            </TabLink>
-          ))}
-        </TabNav>
-      </Toolbar>
-      {tab && <Lazy key={tab.id} load={tab.load} props={{ program }} fallback={<SkeletonRows />} />}
-    </>
   );
 }

@@ -106,7 +106,8 @@ export interface Feature {
   /** Finds things for the palette as the person types. */
   search?: (Guarded & { find(text: string): Promise<Command[]> })[];
   settings?: Panel[];
-  programTabs?: (Panel<ProgramTabProps> & { when?(program: ProgramDetail): boolean })[];
+  /** One that `startsRuns` has its own way to run the program, so the header offers none. */
+  programTabs?: (Panel<ProgramTabProps> & { when?(program: ProgramDetail): boolean; startsRuns?: true })[];
   /** Sections in the editor's panel for the selected node, above its inputs. */
   nodePanels?: (Guarded & { order: number; when(member: Member): boolean; load: Load<NodePanelProps> })[];
   /** Ways to show a run, beside its list of steps. On a wide screen the first is the default. */

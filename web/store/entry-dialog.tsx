@@ -21,6 +21,7 @@ export function EntryDialog({ entryKey: key, onClose }: { entryKey: string; onCl
     toast.success("Deleted the key");
     onClose();
   }
+  if (doing === "editing" && query.data) return <EntryForm entry={query.data} onClose={() => setDoing(undefined)} />;
   return (
     <Dialog onClose={onClose} onOpenAutoFocus={focusItself} title={key} className="md:max-w-2xl">
       <Loaded query={query} skeleton={<SkeletonRows rows={3} />}>
@@ -41,7 +42,7 @@ export function EntryDialog({ entryKey: key, onClose }: { entryKey: string; onCl
                 Delete
               </Button>
             </div>
-            {doing === "editing" && <EntryForm entry={entry} onClose={() => setDoing(undefined)} />}
+
             {doing === "deleting" && (
               <ConfirmDialog
                 onClose={() => setDoing(undefined)}

@@ -25,7 +25,7 @@ export default function TriggersPage(): ReactNode {
         {({ triggers }) =>
           triggers.length ? (
             <NameFilter
-              label="Search by program, name or type"
+              label="Search by name or type"
               items={triggers}
               wordsOf={({ program, node, type }) => [program, node, type]}
             >

@@ -35,7 +35,7 @@ export function Dialog(props: DialogProps): ReactNode {
             className={cn(
               "relative flex max-h-[92dvh] w-full flex-col overflow-y-auto border bg-raised shadow-lg outline-none",
               "max-md:rounded-t-2xl max-md:motion-safe:animate-rise md:max-h-full md:max-w-md md:rounded-xl md:motion-safe:animate-pop",
-              !bare && "gap-4 p-5",
+              !bare && "scroll-pb-20 gap-4 p-5",
               className,
             )}
             {...rest}
@@ -69,8 +69,13 @@ export function focusItself(event: Event): void {
   (event.target as HTMLElement).focus();
 }
 
+/** Its buttons stay in sight while a long dialog scrolls. */
 export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
-  return <div className="mt-1 flex justify-end gap-2 max-md:*:flex-1">{children}</div>;
+  return (
+    <div className="sticky -bottom-5 -mx-5 -mt-2 -mb-5 flex justify-end gap-2 bg-raised px-5 pt-3 pb-5 max-md:*:flex-1">
+      {children}
+    </div>
+  );
 }
 
 export interface ConfirmProps extends Pick<DialogProps, "onClose" | "title" | "description"> {

@@ -8,7 +8,9 @@ export const CONTROL =
   "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-sm outline-none transition-[border-color,box-shadow] placeholder:text-faint focus-visible:border-accent focus-visible:ring-3 focus-visible:ring-accent/20 disabled:opacity-60 aria-invalid:border-danger max-md:text-lg";
 
 export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
-  return <input className={cn(CONTROL, "h-8 max-md:h-10", className)} {...props} />;
+  return (
+    <input className={cn(CONTROL, "h-8 read-only:bg-hover read-only:text-muted max-md:h-10", className)} {...props} />
+  );
 }
 
 /** Grows with its text. */
@@ -26,7 +28,12 @@ export function SearchInput({ className, hotkey, ...props }: ComponentProps<"inp
   return (
     <div className={cn("relative flex items-center", className)}>
       <Search className="pointer-events-none absolute left-2.5 size-3.5 text-faint" />
-      <Input type="search" aria-label={props.placeholder} className="peer pl-8" {...props} />
+      <Input
+        type="search"
+        aria-label={props.placeholder}
+        className="peer text-ellipsis pl-8 md:placeholder-shown:pr-8"
+        {...props}
+      />
       {hotkey && !props.value && <Kbd hotkey={hotkey} className="absolute right-2 peer-focus:hidden" />}
     </div>
   );

@@ -12,6 +12,7 @@ export default {
       icon: Workflow,
       order: 5,
       when: isWorkflow,
+      startsRuns: true,
       load: () => import("./program-tab.tsx"),
     },
   ],
