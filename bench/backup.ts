@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { type Runtime, startRuntime } from "../test/runtime.ts";
+import type { Runtime } from "../test/runtime.ts";
+import { startOnDisk } from "./runtime.ts";
 
 const FILE_BYTES = 100_000_000;
 
@@ -27,11 +28,14 @@ export async function benchBackup(sizes = [200, 2000]): Promise<Record<string, R
   ];
   const figures: Record<string, Record<string, number>> = {};
   for (const [name, program, runs] of cases) {
-    const app = await startRuntime({ files });
+    const app = await startOnDisk({ files });
     try {
       let left = runs;
       const start = async (): Promise<void> => {
-        while (left-- > 0) await (await app.api("/runs", { json: { program, wait: true } })).text();
+        while (left-- > 0) {
+          const { status, error } = await (await app.api("/runs", { json: { program, wait: true } })).json();
+          if (status !== (program === "ask" ? "waiting" : "completed")) throw new Error(error);
+        }
       };
       await Promise.all(Array.from({ length: 16 }, start));
       const archive = join(app.dir, "backup.weft.gz");

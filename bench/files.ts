@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
-import { startRuntime } from "../test/runtime.ts";
 import { startServiceServer } from "../test/service-server.ts";
+import { startOnDisk } from "./runtime.ts";
 
 const MB = randomBytes(2 ** 20);
 const REPEATS = 200;
@@ -48,7 +48,7 @@ export async function benchFiles(): Promise<void> {
     ),
   };
   const files = Object.entries(programs).map(([name, source]) => [`programs/${name}/main.weft`, source]);
-  const app = await startRuntime({ files: Object.fromEntries(files) });
+  const app = await startOnDisk({ files: Object.fromEntries(files) });
   const workerd = workerdOf(app.pid());
   const rows: Record<string, { ms: number; "peak MB added"?: number }> = {};
 

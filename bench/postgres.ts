@@ -1,5 +1,5 @@
 import { POSTGRES_BIN, startPostgres } from "../test/postgres-server.ts";
-import { startRuntime } from "../test/runtime.ts";
+import { startOnDisk } from "./runtime.ts";
 
 const ROUNDS = 5;
 
@@ -24,7 +24,7 @@ export async function postgres(): Promise<void> {
   if (!POSTGRES_BIN) return console.log("Postgres is not installed.");
   const server = await startPostgres();
   const files = Object.entries(CASES).map(([name, source]) => [`programs/q-${name}/main.weft`, source]);
-  const app = await startRuntime({ files: Object.fromEntries(files) });
+  const app = await startOnDisk({ files: Object.fromEntries(files) });
   try {
     const table: Record<string, { "median ms": number }> = {};
     for (const name of Object.keys(CASES)) {

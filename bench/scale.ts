@@ -43,7 +43,7 @@ function programSteps(app: App): Steps {
   };
 }
 
-function indexSteps(app: App, { runs }: Size): Steps {
+function indexSteps(app: App, { runs }: Size, real: string): Steps {
   const overview = (days: number, periods: number): Promise<unknown> =>
     get(app, `/overview?since=${Date.now() - days * DAY_MS}&periodMs=${(days * DAY_MS) / periods}&periods=${periods}`);
   return {
@@ -58,17 +58,19 @@ function indexSteps(app: App, { runs }: Size): Steps {
     "API: a page of tasks": () => get(app, "/tasks?limit=50&answerable=true"),
     "API: counting tasks": () => get(app, "/tasks/counts"),
     "`weft runs --limit 1000`": () => weft(app, "runs", "--limit", "1000"),
+    "API: a run by its prefix": () => get(app, `/runs/${real.slice(0, 8)}`),
     "`weft tasks --limit 1000`": () => weft(app, "tasks", "--limit", "1000"),
   };
 }
 
-function pageSteps(page: Page): Steps {
+function pageSteps(page: Page, { runs }: Size): Steps {
   const open = (path: string, shows: string) => async (): Promise<void> => {
     await page.goto(`/app/${path}`, { waitUntil: "commit" });
     await page.waitForFunction((text) => document.querySelector("main")?.textContent?.includes(text), shows);
   };
   return {
     "Page: runs": open("runs", "Triggered by"),
+    "Page: a search for one run": open(`runs?search=${seededId(runs / 2)}`, seededId(runs / 2).slice(0, 8)),
     "Page: the overview of 30 days": open("overview?range=30d", "answered 503"),
     "Page: tasks": open("tasks", "Please refund"),
     "Page: programs": open("programs", "runs in 24 hours"),
@@ -117,14 +119,16 @@ async function measure(size: Size, wanted: RegExp): Promise<Map<string, string>>
   });
   await get(app, "/runs");
   seedIndex(app.folder, size);
-  await takeAll({ ...programSteps(app), ...indexSteps(app, size) });
+  const answer = await fetch(`${app.url}/edit`, { method: "POST", body: '{"start": 0, "url": ""}' });
+  const real = answer.headers.get("weft-run-id") as string;
+  await takeAll({ ...programSteps(app), ...indexSteps(app, size, real) });
 
   const browser = await launchChromium();
   const page = await browser.newPage({ baseURL: app.url, extraHTTPHeaders: { authorization: `Bearer ${app.token}` } });
   // This waits for the web app to be built, if it is behind.
   await page.goto("/app/", { timeout: 0 });
   await page.locator("main").waitFor();
-  await takeAll(pageSteps(page));
+  await takeAll(pageSteps(page, size));
   for (const body of Object.entries(largeBodies(size))) {
     await page.goto("about:blank");
     await takeAll(valueSteps(app, page, body));

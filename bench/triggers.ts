@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startRuntime } from "../test/runtime.ts";
+import { startOnDisk } from "./runtime.ts";
+import { medianTime } from "./timing.ts";
 
 const PROGRAMS = {
   json: 'in = Route -> (body: Json) { path: "json"  callsPerMinutePerCaller: 0 }\nout = Reply { body: in.fired }',
@@ -12,20 +13,10 @@ const PROGRAMS = {
     each.said = in.inbound`,
 };
 
-async function median(rounds: number, work: () => Promise<unknown>): Promise<number> {
-  const times: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    const began = performance.now();
-    await work();
-    times.push(performance.now() - began);
-  }
-  return times.sort((a, b) => a - b)[rounds >> 1] as number;
-}
-
 /** Times large bodies, a socket's round trips and the held queue, under `weft dev`. */
 export async function benchTriggers(): Promise<Record<string, number>> {
   const files = Object.entries(PROGRAMS).map(([name, source]) => [`programs/${name}/main.weft`, source]);
-  const app = await startRuntime({ files: Object.fromEntries(files) });
+  const app = await startOnDisk({ files: Object.fromEntries(files) });
   const post = async (path: string, body: Uint8Array): Promise<void> => {
     const response = await fetch(`${app.url}/${path}`, {
       method: "POST",
@@ -38,7 +29,7 @@ export async function benchTriggers(): Promise<Record<string, number>> {
   const figures: Record<string, number> = {};
   try {
     const small = Buffer.from("{}");
-    figures["small request"] = await median(200, () => post("json", small));
+    figures["small request"] = await medianTime(200, () => post("json", small));
     for (const mb of [1, 10]) {
       const rows = Array.from({ length: mb * 11_500 }, (_, id) => ({
         id,
@@ -49,25 +40,25 @@ export async function benchTriggers(): Promise<Record<string, number>> {
       const [records, text] = [{ rows }, { text: "lorem ipsum ".repeat(mb * 85_000) }].map((body) =>
         Buffer.from(JSON.stringify(body)),
       ) as [Buffer, Buffer];
-      figures[`${mb} MB of records`] = await median(5, () => post("json", records));
-      figures[`${mb} MB in one JSON string`] = await median(5, () => post("json", text));
-      figures[`${mb} MB as text`] = await median(5, () => post("text", text));
-      figures[`${mb} MB as bytes`] = await median(5, () => post("bytes", text));
+      figures[`${mb} MB of records`] = await medianTime(5, () => post("json", records));
+      figures[`${mb} MB in one JSON string`] = await medianTime(5, () => post("json", text));
+      figures[`${mb} MB as text`] = await medianTime(5, () => post("text", text));
+      figures[`${mb} MB as bytes`] = await medianTime(5, () => post("bytes", text));
     }
 
     const socket = new WebSocket(`${app.url.replace("http", "ws")}/echo`);
     await once(socket, "open");
     const echo = (): Promise<unknown> => Promise.all([once(socket, "message"), socket.send('"ping"')]);
-    figures["socket round trip, first 100"] = await median(100, echo);
-    await median(800, echo);
-    figures["socket round trip, after 900"] = await median(100, echo);
+    figures["socket round trip, first 100"] = await medianTime(100, echo);
+    await medianTime(800, echo);
+    figures["socket round trip, after 900"] = await medianTime(100, echo);
     socket.close();
 
     await app.api("/triggers/deactivate", { json: { program: "hook" } });
-    figures["holding a webhook"] = await median(300, () => post("hook", small));
+    figures["holding a webhook"] = await medianTime(300, () => post("hook", small));
     const held = async (): Promise<number> =>
       ((await (await app.api("/triggers?program=hook")).json()) as { triggers: [{ held: number }] }).triggers[0].held;
-    const draining = await median(1, async () => {
+    const draining = await medianTime(1, async () => {
       await app.api("/triggers/activate", { json: { program: "hook" } });
       while (await held()) await sleep(20);
     });
