@@ -3,6 +3,7 @@ import { hasEnded, type TraceEvent } from "../../engine/trace.ts";
 import type { RunView } from "../../engine/view.ts";
 import { ApiError } from "../../protocol/client.ts";
 import type { Answer } from "../../protocol/example.ts";
+import { assigneeName } from "../../protocol/principal.ts";
 import type { Globals } from "../command.ts";
 import { EXIT } from "../errors.ts";
 import { giveAnswers } from "../pieces/answers.ts";
@@ -19,6 +20,8 @@ export interface FollowOptions extends Globals {
   untilIdle?: boolean;
   /** In milliseconds. */
   timeout?: number;
+  /** Events up to this one are old news, and are not shown. */
+  after?: number;
   /** Answers to give without asking. */
   recorded?: Answer[];
 }
@@ -35,7 +38,7 @@ export async function followRun(session: Session, id: string, options: FollowOpt
   const signal = AbortSignal.any([done.signal, ...timer]);
   const isOver = ({ status }: RunView): boolean => hasEnded(status) || (status === "waiting" && !!options.untilIdle);
   const onInterrupt = (): void =>
-    note(`\nThe run is kept. Go on with \`weft wait ${id}\`, or end it with \`weft stop\`.`);
+    note(`\nThe run is kept. Go on with \`weft wait ${id}\`, or end it with \`weft stop ${id.slice(0, 8)}\`.`);
   process.prependListener("SIGINT", onInterrupt);
 
   const seenTasks = new Set<string>();
@@ -51,9 +54,7 @@ export async function followRun(session: Session, id: string, options: FollowOpt
   };
   const first = settle();
   const isWatched = !options.json || process.stderr.isTTY;
-  const progress = isWatched
-    ? showProgress(eventsOf(session, id, first, signal), options.json ? note : say)
-    : undefined;
+  const progress = isWatched ? showProgress(eventsOf(session, id, first, signal), options) : undefined;
   let view: RunView;
   try {
     // Even for a run that is over, waiting has a use: it makes the index catch up at once.
@@ -106,7 +107,7 @@ async function* eventsOf(
   else yield* liveEvents(session, id, 0, signal);
 }
 
-function showProgress(events: AsyncIterable<TraceEvent>, print: (line: string) => void): Progress {
+function showProgress(events: AsyncIterable<TraceEvent>, { json, after = 0 }: FollowOptions): Progress {
   const tell = progressTeller();
   let shown = 0;
   let held: Promise<unknown> | undefined;
@@ -114,9 +115,9 @@ function showProgress(events: AsyncIterable<TraceEvent>, print: (line: string) =
   const reading = (async () => {
     for await (const event of events) {
       const line = tell(event);
-      if (line !== undefined) {
+      if (line !== undefined && event.seq > after) {
         await held;
-        print(line);
+        (json ? note : say)(line);
       }
       shown = event.seq;
       onShown();
@@ -161,7 +162,9 @@ async function attendTasks(
       const asking = ask(session, view, id, signal);
       if (await (progress?.holding(asking) ?? asking)) return true;
     }
-    const how = canAnswer ? `Answer with: weft answer ${id} '{…}'` : `It is for ${oneLine(assignee ?? "another")}.`;
+    const how = canAnswer
+      ? `Answer with: weft answer ${id} '{…}'`
+      : `It is for ${oneLine(assigneeName(assignee ?? "another"))}, in the web app.`;
     note(`Waiting for "${oneLine(title)}". ${how}`);
   }
   return false;

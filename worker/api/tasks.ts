@@ -8,7 +8,7 @@ import type { LinkedTask, Task, TaskOutcome, taskEndpoints } from "../../protoco
 import { AGENT_RUN_PREFIX } from "../../protocol/board/records.ts";
 import { ApiError } from "../../protocol/client.ts";
 import { checkAnswers } from "../../protocol/forms.ts";
-import { inEveryTeam, mayAnswer, type Principal } from "../../protocol/principal.ts";
+import { assigneeName, inEveryTeam, mayAnswer, type Principal } from "../../protocol/principal.ts";
 import { RUN_ID_LENGTH } from "../start.ts";
 import { findRun, type RunHandle } from "./executions.ts";
 import type { Handlers } from "./handlers.ts";
@@ -90,7 +90,10 @@ async function decide(env: Env, asker: Asker, id: string, given: Values | null):
   refuseIfClosed(task);
   if (!task.canAnswer) {
     const how = "in the web app, with their personal token, or with a token minted for that assignee";
-    throw new ApiError(403, `This task is assigned to ${task.assignee}, and only they can answer it: ${how}.`);
+    throw new ApiError(
+      403,
+      `This task is assigned to ${assigneeName(task.assignee ?? "another")}, and only they can answer it: ${how}.`,
+    );
   }
   const checked = given && checkAnswers(task.fields, given);
   if (checked && !checked.ok) throw new ApiError(400, checked.error, checked.problems);
