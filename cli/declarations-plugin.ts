@@ -11,7 +11,7 @@ const SPEC_ARGUMENT = new Map([
 ]);
 
 /** Removes the code that only the runner needs from every node and service that is declared in a JavaScript module. */
-export function cutBodies(code: string): string {
+function cutBodies(code: string): string {
   const edited = new MagicString(code);
   for (const { properties, end } of nodeSpecs(parse(code, { ecmaVersion: "latest", sourceType: "module" }))) {
     for (const [index, property] of properties.entries()) {

@@ -11,7 +11,7 @@ import { Engine } from "./engine.ts";
 import { relayRequest, relayUpgrade, tunnel } from "./relay.ts";
 import { Supervisor } from "./supervisor.ts";
 
-export interface DaemonOptions {
+interface DaemonOptions {
   /** Where it keeps what is wanted of each stack. */
   dir: string;
   token: string;

@@ -6,7 +6,7 @@ import { fileFault } from "../project/files.ts";
 
 export const PAGE = "front/index.html";
 
-export interface Bundled {
+interface Bundled {
   /** Contents by the path that they are served at. */
   served: Map<string, string | Uint8Array>;
   /** The files that went in, relative to the project root. */

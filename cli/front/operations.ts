@@ -5,7 +5,7 @@ import type { Field, Type } from "../../engine/types.ts";
 import type { Program } from "../../protocol/build.ts";
 import { type RouteEntry, routesOf, writtenInputs } from "../../protocol/routes.ts";
 
-export type Coding = "json" | "text" | "bytes";
+type Coding = "json" | "text" | "bytes";
 
 /** A route as its callers see it. */
 export interface Operation {

@@ -22,7 +22,7 @@ export interface Checked {
 }
 
 /** The made-up entry through which a group that no program includes is checked. No file can have this name. */
-export const HOLDER = "\0holder.weft";
+const HOLDER = "\0holder.weft";
 
 const STAND_IN_TYPES = {
   Image: "image/png",

@@ -25,7 +25,7 @@ export interface NodesBundle {
   inputs: string[];
 }
 
-export const nodeFile = ({ name }: NodeFolder): string => `nodes/${name}/node.ts`;
+const nodeFile = ({ name }: NodeFolder): string => `nodes/${name}/node.ts`;
 
 /** Bundles a project's nodes, or says why it cannot. */
 export async function bundleNodes(root: string, folders: NodeFolder[]): Promise<NodesBundle | Diagnostic[]> {

@@ -12,6 +12,7 @@ export async function ask(prompt: string, hidden = false): Promise<string> {
   try {
     return (await terminal.question(prompt)).trim();
   } catch {
+    if (!hidden) note("");
     throw new CommandError("Nothing was done.");
   } finally {
     terminal.close();

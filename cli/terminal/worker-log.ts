@@ -9,10 +9,18 @@ const NATIVE_FAULT = /^e = \S+: failed: (.*)/;
 /** Shows a line that the Worker logged. A command that follows a run tells of its failure itself. */
 export function showWorkerLog(line: string, isServing: boolean): void {
   const cause = NATIVE_FAULT.exec(line)?.[1];
-  if (cause) note(paint("dim", `The runtime says: ${oneLine(cause)}`));
+  if (cause) showCause(cause);
   else if (REFUSAL.test(line)) note(showRefusal(JSON.parse(line)));
   else if (!RUN_TROUBLE.test(line)) note(plain(line));
   else if (isServing) note(showTrouble(JSON.parse(line)));
+}
+
+let lastCause = "";
+
+/** One fault is logged by each layer that it passes. */
+function showCause(cause: string): void {
+  if (cause !== lastCause) note(paint("dim", `The runtime says: ${oneLine(cause)}`));
+  lastCause = cause;
 }
 
 function showRefusal({ method, route, error }: Record<string, string | undefined>): string {

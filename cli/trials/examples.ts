@@ -9,7 +9,7 @@ import type { Examples, Place } from "../pieces/examples.ts";
 import type { Compilation } from "../project/compile.ts";
 import { showVerdict, type Verdict, verdictOf } from "./report.ts";
 
-export type Judge = (program: Program, example: FrozenExample, contents: Values) => Promise<ReplayResult>;
+type Judge = (program: Program, example: FrozenExample, contents: Values) => Promise<ReplayResult>;
 export type ExampleVerdict = Verdict & { name: string; program: string };
 
 /** What goes wrong with one example is its own failure, and the others still run. */
