@@ -9,10 +9,12 @@ import { ROOT, scratch, WEFT } from "./processes.ts";
 import { programFor } from "./programs.ts";
 import { adder } from "./services.ts";
 import { figure, post, printTable } from "./timing.ts";
-import { WORKLOADS } from "./workloads.ts";
+import { CHAIN, WORKLOADS } from "./workloads.ts";
 
 /** US dollars a million, on the Workers Paid plan. An active object is billed at 128 MB. */
 const PRICE = { rowWritten: 1, objectRequest: 0.15, activeSecond: 12.5 / 8, workerRequest: 0.3, workflowStep: 8 };
+
+const BUSY_GAP_MS = 20;
 
 type Counts = Record<"rowsWritten" | "objectRequests" | "activeMs" | "erased", number>;
 
@@ -38,18 +40,21 @@ async function serveCounted(): Promise<{ origin: string; stop(): Promise<void> }
 export async function cost(): Promise<void> {
   const { origin, stop } = await serveCounted();
   const read = (): Promise<Counts> => post(`${origin}/counts`, {}) as Promise<Counts>;
-  const life = async (path: string): Promise<Counts> => {
+  const life = async (path: string, runs = 1): Promise<Counts> => {
     const before = await read();
-    await post(`${origin}/${path}`, { start: 1, url: adder });
-    while ((await read()).erased === before.erased) await sleep(200);
+    for (let i = 0; i < runs; i++)
+      await Promise.all([post(`${origin}/${path}`, { start: 1, url: adder }), sleep(BUSY_GAP_MS)]);
+    while ((await read()).erased < before.erased + runs) await sleep(200);
+    await sleep(1000);
     const after = Object.entries(await read()) as [keyof Counts, number][];
-    return Object.fromEntries(after.map(([name, count]) => [name, count - before[name]])) as Counts;
+    return Object.fromEntries(after.map(([name, count]) => [name, (count - before[name]) / runs])) as Counts;
   };
   // The first run also stores the programs and makes the index's tables.
   await life("chain/10");
   const rows: string[][] = [];
-  for (const { shape, steps, title } of WORKLOADS) {
-    const { rowsWritten, objectRequests, activeMs } = await life(`${shape}/${steps}`);
+  const busy = { ...CHAIN, title: `10 steps, at ${1000 / BUSY_GAP_MS} runs a second`, runs: 1000 };
+  for (const { shape, steps, title, runs } of [...WORKLOADS.map((work) => ({ ...work, runs: 1 })), busy]) {
+    const { rowsWritten, objectRequests, activeMs } = await life(`${shape}/${steps}`, runs);
     const objects = objectRequests * PRICE.objectRequest + (activeMs / 1000) * PRICE.activeSecond;
     const ours = PRICE.workerRequest + rowsWritten * PRICE.rowWritten + objects;
     const theirs = PRICE.workerRequest + steps * PRICE.workflowStep;

@@ -1,4 +1,21 @@
-import { allInlets, type Graph, type Vertex } from "./graph.ts";
+import type { Start } from "./facts.ts";
+import { allInlets, type Graph, type LoopVertex, type NodeVertex, type Vertex } from "./graph.ts";
+
+/** A node or loop: what a run covers or leaves out, and what a seed reuses or runs again. */
+export type Unit = NodeVertex | LoopVertex;
+
+export const isUnit = (vertex: Vertex): vertex is Unit => vertex.kind === "node" || vertex.kind === "loop";
+
+/** The units outside loops that a run which starts like this covers, and the rest. */
+export function divide(graph: Graph, start: Pick<Start, "cover" | "trigger">): { covered: Unit[]; outside: Unit[] } {
+  const cover = start.cover ? new Set(start.cover) : start.trigger && triggerCover(graph, start.trigger.node);
+  const covered: Unit[] = [];
+  const outside: Unit[] = [];
+  for (const vertex of graph.root.vertices) {
+    if (isUnit(vertex)) (!cover || cover.has(vertex.member.id) ? covered : outside).push(vertex);
+  }
+  return { covered, outside };
+}
 
 export function isTrigger(vertex: Vertex): boolean {
   return vertex.kind === "node" && vertex.member.role === "trigger";
@@ -26,7 +43,7 @@ export function upstream(from: Iterable<Vertex>, halts: (vertex: Vertex) => bool
 /** The ids of the nodes and loops among some vertices, and of those inside the loops. */
 export function memberIds(vertices: Iterable<Vertex>, ids = new Set<string>()): Set<string> {
   for (const vertex of vertices) {
-    if (vertex.kind === "node" || vertex.kind === "loop") ids.add(vertex.member.id);
+    if (isUnit(vertex)) ids.add(vertex.member.id);
     if (vertex.kind === "loop") memberIds(vertex.inner.vertices, ids);
   }
   return ids;

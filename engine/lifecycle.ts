@@ -1,8 +1,8 @@
 import { closeBus } from "./buses.ts";
-import { isTrigger, triggerCover } from "./cover.ts";
+import { divide, isTrigger, isUnit, type Unit } from "./cover.ts";
 import type { FiringKey, Recalled } from "./facts.ts";
 import { fire } from "./firings.ts";
-import type { LoopVertex, NodeVertex } from "./graph.ts";
+import type { NodeVertex } from "./graph.ts";
 import { LIMITS } from "./limits.ts";
 import { collect, deliver, feed, openFrame, streamAt } from "./pulses.ts";
 import { createFrame, FIRED, type Frame, note, PLAIN, type Run } from "./run.ts";
@@ -11,12 +11,10 @@ import type { RunStatus } from "./trace.ts";
 import type { Value } from "./values.ts";
 import { isRetry } from "./waits.ts";
 
-type Placed = NodeVertex | LoopVertex;
-
 export function begin(run: Run): void {
   const { program, version, trigger, recall } = run.ledger.start;
   run.ledger.startedAt = run.now;
-  const { covered, outside } = divide(run);
+  const { covered, outside } = divide(run.graph, run.ledger.start);
   const nodes = covered.map(({ member }) => member.id);
   note(run, "run_started", { program, version, ...(trigger && { trigger: trigger.node }), nodes });
   openRoot(run, covered, outside, recall ?? {});
@@ -28,26 +26,15 @@ export function resume(run: Run, by: string, recall: Record<FiringKey, Recalled>
   Object.assign(run.ledger, cleared, { status: "running", firingCount: 0, revivals: 0 });
   for (const [id, bus] of run.buses) if (bus.end?.error !== undefined) run.buses.delete(id);
   note(run, "run_resumed", { by });
-  const { covered, outside } = divide(run);
+  const { covered, outside } = divide(run.graph, run.ledger.start);
   openRoot(run, covered, outside, recall);
 }
 
-function divide({ graph, ledger: { start } }: Run): { covered: Placed[]; outside: Placed[] } {
-  const cover = start.cover ? new Set(start.cover) : start.trigger && triggerCover(graph, start.trigger.node);
-  const covered: Placed[] = [];
-  const outside: Placed[] = [];
-  for (const vertex of graph.root.vertices) {
-    if (vertex.kind !== "node" && vertex.kind !== "loop") continue;
-    (!cover || cover.has(vertex.member.id) ? covered : outside).push(vertex);
-  }
-  return { covered, outside };
-}
-
-function openRoot(run: Run, covered: Placed[], outside: Placed[], recall: Record<FiringKey, Recalled>): void {
+function openRoot(run: Run, covered: Unit[], outside: Unit[], recall: Record<FiringKey, Recalled>): void {
   for (const [key, recalled] of Object.entries(recall)) run.recall.set(key, recalled);
   const frame = createFrame(run.graph.root);
   // A trigger's inputs were read when it was activated, and supplied outputs need no inputs at all.
-  const bypassed = ({ member }: Placed): boolean => run.recall.has(member.id) && !run.recall.get(member.id)?.inputs;
+  const bypassed = ({ member }: Unit): boolean => run.recall.has(member.id) && !run.recall.get(member.id)?.inputs;
   const immediate = covered.filter(
     (vertex) => vertex.kind === "node" && ((isTrigger(vertex) && !run.ledger.start.setup) || bypassed(vertex)),
   );
@@ -114,7 +101,7 @@ function stuckNodes(run: Run): { node: string; missing: string[] }[] {
   }
   for (const frame of new Set(run.firings.values().map(({ frame }) => frame))) {
     for (const vertex of frame.body.vertices) {
-      if (frame.missing[vertex.index] === FIRED || (vertex.kind !== "node" && vertex.kind !== "loop")) continue;
+      if (frame.missing[vertex.index] === FIRED || !isUnit(vertex)) continue;
       const inlets = vertex.gate ? [...vertex.inlets, vertex.gate] : vertex.inlets;
       const missing = inlets.filter(({ source, slot }) => source && frame.pulses[slot] === undefined);
       nodes.set(

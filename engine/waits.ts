@@ -50,5 +50,7 @@ export function receive(run: Run, key: string, value: Value): void {
     resolve(run, wait, { kind: "event", at: run.now, value });
     return;
   }
-  run.mail.set(key, [...(run.mail.get(key) ?? []), value]);
+  const kept = run.mail.get(key) ?? [];
+  kept.push(value);
+  run.mail.set(key, kept);
 }

@@ -14,38 +14,58 @@ function watch(owner, method, see) {
   };
 }
 
-for (const method of ["call", "alarm"]) watch(built.Execution.prototype, method, () => counts.objectRequests++);
-watch(built.Indexer.prototype, "report", () => counts.objectRequests++);
+/** Gives what keeps an object active until a promise settles. Work that overlaps is billed once. */
+function activity() {
+  let [underWay, since] = [0, 0];
+  return async (work) => {
+    if (underWay++ === 0) since = Date.now();
+    await Promise.allSettled([work]);
+    if (--underWay === 0) counts.activeMs += Date.now() - since;
+  };
+}
 
-export class Execution extends built.Execution {
-  constructor(state, env) {
-    const { storage } = state;
-    const rows = () => [...storage.kv.list()].length;
-    // The platform makes a table for the rows and one for the alarm, and each counts as two rows.
-    if (rows() === 0) counts.rowsWritten += 4;
-    let activeSince = Date.now();
-    const wrote = () => {
-      counts.rowsWritten++;
-      counts.activeMs += Date.now() - activeSince;
-      activeSince = Date.now();
-    };
-    watch(storage.kv, "put", wrote);
-    watch(storage, "setAlarm", wrote);
-    watch(storage, "deleteAlarm", wrote);
-    const deleteAll = storage.deleteAll.bind(storage);
-    storage.deleteAll = () => {
-      counts.rowsWritten += rows();
-      counts.erased++;
-      wrote();
-      return deleteAll();
-    };
-    super(state, env);
-    this.alarm = () => {
-      activeSince = Date.now();
-      return super.alarm();
+/** A run's object stays active for as long as it waits for its report to be answered. */
+const runs = new Map();
+
+function counted(Base, methods) {
+  class Counted extends Base {
+    constructor(state, env) {
+      const { storage } = state;
+      const rows = () => [...storage.kv.list()].length;
+      // The platform makes a table for the rows and one for the alarm, and each counts as two rows.
+      const tables = new Set(rows() ? ["rows", "alarm"] : []);
+      const wrote = (table) => () => {
+        counts.rowsWritten += tables.has(table) ? 1 : 3;
+        tables.add(table);
+      };
+      for (const method of ["put", "delete"]) watch(storage.kv, method, wrote("rows"));
+      for (const method of ["setAlarm", "deleteAlarm"]) watch(storage, method, wrote("alarm"));
+      const deleteAll = storage.deleteAll.bind(storage);
+      storage.deleteAll = () => {
+        counts.rowsWritten += rows() + 1;
+        counts.erased++;
+        return deleteAll();
+      };
+      super(state, env);
+      this.keepActive = activity();
+      runs.set(state.id.name, this.keepActive);
+    }
+  }
+  for (const method of methods) {
+    Counted.prototype[method] = function (...args) {
+      counts.objectRequests++;
+      const { promise, resolve } = Promise.withResolvers();
+      this.keepActive(promise);
+      if (method === "report") runs.get(args[0].id)?.(promise);
+      return Base.prototype[method].apply(this, args).finally(resolve);
     };
   }
+  return Counted;
 }
+
+// A call of `ring` is counted as the `alarm` that it leads to.
+export const Execution = counted(built.Execution, ["call", "alarm"]);
+export const Indexer = counted(built.Indexer, ["report", "watch", "alarm"]);
 
 let watchingIndex = false;
 

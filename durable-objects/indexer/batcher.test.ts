@@ -6,7 +6,8 @@ afterEach(() => vi.useRealTimers());
 
 const WRITE_MS = 10;
 
-function setUp() {
+/** A batcher that has only just written. */
+async function setUp() {
   const sink = {
     down: false,
     attempts: 0,
@@ -21,14 +22,19 @@ function setUp() {
       if (sink.down) throw new Error("down");
     },
   };
-  return { sink, batcher: new Batcher(sink) };
+  const batcher = new Batcher(sink);
+  batcher.add("first", false);
+  await vi.advanceTimersByTimeAsync(WRITE_MS);
+  expect(sink.written.splice(0)).toEqual([["first"]]);
+  sink.attempts = 0;
+  return { sink, batcher };
 }
 
 test("items gather for the delay, and are acknowledged only once written", async () => {
-  const { sink, batcher } = setUp();
+  const { sink, batcher } = await setUp();
   const acknowledged = vi.fn();
   batcher.add("a", false).then(acknowledged);
-  await vi.advanceTimersByTimeAsync(BATCH_DELAY_MS - 1);
+  await vi.advanceTimersByTimeAsync(BATCH_DELAY_MS - WRITE_MS - 1);
   batcher.add("b", false);
   await vi.advanceTimersByTimeAsync(WRITE_MS);
   expect(acknowledged).not.toHaveBeenCalled();
@@ -38,7 +44,7 @@ test("items gather for the delay, and are acknowledged only once written", async
 });
 
 test("urgent items go at once, or together when the write under way ends", async () => {
-  const { sink, batcher } = setUp();
+  const { sink, batcher } = await setUp();
   for (const item of ["a", "b", "c"]) batcher.add(item, true);
   await vi.advanceTimersByTimeAsync(2 * WRITE_MS);
   expect(sink.written).toEqual([["a"], ["b", "c"]]);
@@ -46,7 +52,7 @@ test("urgent items go at once, or together when the write under way ends", async
 });
 
 test("hurrying writes what is waiting, and nothing when nothing is", async () => {
-  const { sink, batcher } = setUp();
+  const { sink, batcher } = await setUp();
   batcher.hurry();
   batcher.add("a", false);
   batcher.hurry();
@@ -55,7 +61,7 @@ test("hurrying writes what is waiting, and nothing when nothing is", async () =>
 });
 
 test("a flood is written in order, in bounded batches", async () => {
-  const { sink, batcher } = setUp();
+  const { sink, batcher } = await setUp();
   const items = Array.from({ length: 3 * BATCH_SIZE + 1 }, (_, n) => n);
   for (const item of items) batcher.add(item, false);
   await vi.runAllTimersAsync();
@@ -64,7 +70,7 @@ test("a flood is written in order, in bounded batches", async () => {
 });
 
 test("a bad item fails alone", async () => {
-  const { sink, batcher } = setUp();
+  const { sink, batcher } = await setUp();
   const results = Promise.allSettled(["a", "b", "bad", "c", "d"].map((item) => batcher.add(item, false)));
   await vi.runAllTimersAsync();
   expect((await results).map(({ status }) => status === "fulfilled")).toEqual([true, true, false, true, true]);
@@ -72,7 +78,7 @@ test("a bad item fails alone", async () => {
 });
 
 test("an outage fails the batch in one attempt, and later items are written", async () => {
-  const { sink, batcher } = setUp();
+  const { sink, batcher } = await setUp();
   sink.down = true;
   const results = Promise.allSettled(["a", "b", "c"].map((item) => batcher.add(item, false)));
   await vi.runAllTimersAsync();

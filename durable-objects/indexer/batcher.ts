@@ -5,6 +5,7 @@ export interface Sink<Item> {
   probe(): Promise<unknown>;
 }
 
+/** The least time from one write to the next, unless something is urgent. */
 export const BATCH_DELAY_MS = 250;
 /** Also bounds the queries spent on finding bad items, of which D1 allows 1,000 in an invocation. */
 export const BATCH_SIZE = 400;
@@ -21,6 +22,7 @@ export class Batcher<Item> {
   readonly #sink: Sink<Item>;
   readonly #queue: Entry<Item>[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #wroteAt = 0;
   #due = false;
   #writing = false;
   /** When the oldest item came of those that are being written, or were refused since the last write that worked. */
@@ -34,8 +36,9 @@ export class Batcher<Item> {
   add(item: Item, urgent: boolean): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ item, at: Date.now(), resolve, reject });
-      if (urgent || this.#queue.length >= BATCH_SIZE) void this.#flush();
-      else this.#timer ??= setTimeout(() => this.#flush(), BATCH_DELAY_MS);
+      const early = this.#wroteAt + BATCH_DELAY_MS - Date.now();
+      if (urgent || early <= 0 || this.#queue.length >= BATCH_SIZE) void this.#flush();
+      else this.#timer ??= setTimeout(() => this.#flush(), early);
     });
   }
 
@@ -56,6 +59,7 @@ export class Batcher<Item> {
     while (this.#due) {
       clearTimeout(this.#timer);
       this.#timer = undefined;
+      this.#wroteAt = Date.now();
       const batch = this.#queue.splice(0, BATCH_SIZE);
       this.#due = this.#queue.length > 0;
       await this.#write(batch);

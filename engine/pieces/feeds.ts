@@ -1,12 +1,7 @@
-import { isTrigger, triggerCover } from "../cover.ts";
+import { divide, isTrigger, isUnit, type Unit } from "../cover.ts";
 import type { Start } from "../facts.ts";
-import type { Graph, Inlet, LoopVertex, NodeVertex, Vertex } from "../graph.ts";
+import type { Graph, Inlet, Vertex } from "../graph.ts";
 import type { Value } from "../values.ts";
-
-/** A node or loop outside loops: what a run covers or leaves out, and what a seed reuses or runs again. */
-export type Unit = NodeVertex | LoopVertex;
-
-export const isUnit = (vertex: Vertex): vertex is Unit => vertex.kind === "node" || vertex.kind === "loop";
 
 export type PieceStart = Pick<Start, "trigger" | "cover" | "supplied" | "recall">;
 
@@ -28,8 +23,7 @@ export class Piece {
   constructor(graph: Graph, start: PieceStart) {
     this.graph = graph;
     this.start = start;
-    const cover = start.cover ? new Set(start.cover) : start.trigger && triggerCover(graph, start.trigger.node);
-    this.units = graph.root.vertices.filter(isUnit).filter(({ member }) => !cover || cover.has(member.id));
+    this.units = divide(graph, start).covered;
     this.#covered = new Set(this.units);
     for (const [id, values] of Object.entries(start.supplied ?? {})) {
       for (const [name, value] of Object.entries(values)) this.#supplied.set(graph.inlets.get(id)?.get(name), value);

@@ -1,9 +1,9 @@
-import { downstream } from "../cover.ts";
+import { downstream, isUnit, type Unit } from "../cover.ts";
 import type { FiringKey, Recalled } from "../facts.ts";
 import type { Vertex } from "../graph.ts";
 import type { Member } from "../plan.ts";
 import { equal, own, type Value } from "../values.ts";
-import { type Feed, isUnit, type Piece, type Unit } from "./feeds.ts";
+import type { Feed, Piece } from "./feeds.ts";
 import { markersIn } from "./params.ts";
 import type { PastFiring } from "./past.ts";
 

@@ -1,9 +1,9 @@
-import { downstream, isTrigger, upstream } from "../cover.ts";
+import { downstream, isTrigger, isUnit, upstream } from "../cover.ts";
 import type { Recalled } from "../facts.ts";
 import { allInlets, type Graph, type Inlet, type Vertex } from "../graph.ts";
 import type { Member } from "../plan.ts";
 import type { Values } from "../values.ts";
-import { isUnit, Piece, type PieceStart } from "./feeds.ts";
+import { Piece, type PieceStart } from "./feeds.ts";
 import { BY_HAND, type RunParams } from "./params.ts";
 import { admit, gateName } from "./supply.ts";
 
