@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -11,6 +10,8 @@ import { CHAIN } from "./workloads.ts";
 const INPUT = { start: 1, url: "" };
 /** An idle object is put away after ten seconds. */
 const EVICTED_AFTER_MS = 13_000;
+/** That deletes two files. Until this much later, ext4 without a journal steps over each whenever it makes one nearby. */
+const INODES_FREE_AFTER_MS = 360_000;
 const PARKED_RUNS = 10_000;
 
 const lines = (count: number, line: (i: number) => string): string =>
@@ -109,27 +110,29 @@ async function storage(): Promise<string[][]> {
 }
 
 /** Beside a second server and in turns with it, as the disk's own pace drifts by more than there is to find. */
-async function crowding(): Promise<string[][]> {
+export async function parked(): Promise<void> {
   const files = { "programs/chain/main.weft": programFor(CHAIN), "programs/park/main.weft": parking(1) };
   const servers = [await serveWeft(files), await serveWeft(files)] as const;
   for (let i = 0; i < PARKED_RUNS; i++) await post(`${servers[1].url}/park/1`, {});
-  await sleep(2 * EVICTED_AFTER_MS);
-  // Putting an object away deletes two files. For a minute after that is synced, ext4 without a journal steps over each
-  // one's inode whenever a file is made nearby.
-  execFileSync("sync");
-  await sleep(61_000);
+  await sleep(2 * EVICTED_AFTER_MS + INODES_FREE_AFTER_MS);
   const rounds = new Map(servers.map((server): [Server, number[]] => [server, []]));
   for (let round = 0; round < 15; round++) {
     for (const [{ url }, took] of rounds) took.push(await medianTime(100, () => post(`${url}/chain/10`, INPUT)));
   }
   for (const server of servers) await server.stop();
   const [none, many] = Array.from(rounds.values(), median) as [number, number];
-  return [["10 steps, with no and with 10,000 parked runs", `${figure(none)} and ${figure(many)} ms`]];
+  printTable(
+    ["Parked runs", "10 steps, ms"],
+    [
+      ["None", figure(none)],
+      [figure(PARKED_RUNS), figure(many)],
+    ],
+  );
 }
 
 export async function growth(): Promise<void> {
   const rows: string[][] = [];
-  for (const measure of [loops, waking, storage, crowding]) {
+  for (const measure of [loops, waking, storage]) {
     rows.push(...(await measure()));
     console.error(rows.at(-1)?.join("  "));
   }

@@ -12,6 +12,7 @@ const SUITES: Record<string, () => Promise<unknown>> = {
   throughput: async () => (await import("./engines.ts")).throughput(),
   cost: async () => (await import("./cost.ts")).cost(),
   growth: async () => (await import("./growth.ts")).growth(),
+  parked: async () => (await import("./growth.ts")).parked(),
   commands: async () => (await import("./commands.ts")).commands(),
   ...Object.fromEntries(
     [
