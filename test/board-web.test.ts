@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+
 import { afterAll, afterEach, expect, test } from "vitest";
 import { signInLink } from "../cli/local/welcome.ts";
-import { expectAccessible, openPage, PHONE, screenshots, textOf } from "./browser.ts";
+import { expectAccessible, openPage, PHONE, screenshots, scriptBytes, textOf } from "./browser.ts";
 import { chunk } from "./model-server/replies.ts";
 import { startModelServer } from "./model-server.ts";
 import { PASSWORD, signedIn, withToken } from "./people.ts";
@@ -67,19 +67,11 @@ async function newBoard(...cards) {
 
 test("the link that weft dev prints opens the demo board, in under 200 KB of script", async () => {
   const link = signInLink(app.url, readFileSync(join(app.dir, ".weft/secret"), "utf8"), true);
-  const scripts = new Map();
-  const prepare = (page) =>
-    page.on("request", (request) => {
-      // Signing in loads the app afresh.
-      if (request.isNavigationRequest()) scripts.clear();
-      else if (request.url().endsWith(".js")) scripts.set(request.url(), 0);
-    });
-  const page = await openPage(app, link, { token: null, viewport: WIDE, prepare });
+  const page = await openPage(app, link, { token: null, viewport: WIDE });
   await page.getByRole("heading", { name: "Spring launch" }).waitFor();
   await tile(page, "Group bookings").waitFor();
   await expectAccessible(page);
-  for (const url of scripts.keys()) scripts.set(url, gzipSync(await (await fetch(url)).bytes()).length);
-  expect([...scripts.values()].reduce((sum, size) => sum + size)).toBeLessThan(200_000);
+  expect(await scriptBytes(page)).toBeLessThan(200_000);
 });
 
 test("two people watch the agent triage, stream its reply and skip what one of them is editing, then undo and stop it", async () => {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import axe from "axe-core";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
@@ -62,6 +63,14 @@ export async function openPage(app: Pick<Runtime, "url" | "token">, path: string
 /** Polls an element's text: `await textOf(heading).toContain("Done")`. */
 export function textOf(locator: Locator) {
   return expect.poll(() => locator.innerText());
+}
+
+/** The compressed size of the scripts that the page has loaded since it was last opened. */
+export async function scriptBytes(page: Page): Promise<number> {
+  const loaded = await page.evaluate<string[]>('performance.getEntriesByType("resource").map(({ name }) => name)');
+  const scripts = [...new Set(loaded)].filter((url) => url.endsWith(".js"));
+  const sizes = await Promise.all(scripts.map(async (url) => gzipSync(await (await fetch(url)).bytes()).length));
+  return sizes.reduce((sum, size) => sum + size);
 }
 
 /** Lets layout, transitions and fonts come to rest. */

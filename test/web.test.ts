@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { gzipSync } from "node:zlib";
+
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { expectAccessible, openPage, PHONE, screenshots, textOf } from "./browser.ts";
+import { expectAccessible, openPage, PHONE, screenshots, scriptBytes, textOf } from "./browser.ts";
 import { chunk } from "./model-server/replies.ts";
 import { type ModelServer, startModelServer } from "./model-server.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
@@ -58,12 +58,9 @@ async function unreliableNetwork() {
 
 describe("the shell", () => {
   test("a new deployment's pages say why they are empty, and the first loads under 200 KB of script", async () => {
-    const scripts: Promise<Buffer>[] = [];
-    const page = await openPage(app, "/app/overview", {
-      prepare: (page) => page.on("response", (reply) => reply.url().endsWith(".js") && scripts.push(reply.body())),
-    });
+    const page = await openPage(app, "/app/overview");
     await see(page, "No runs in the last 24 hours");
-    const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+    const bytes = await scriptBytes(page);
     expect(bytes).toBeGreaterThan(50_000);
     expect(bytes).toBeLessThan(200_000);
     await look(page, "overview-empty");
@@ -341,15 +338,20 @@ describe("a run", () => {
   });
 
   test("lists its steps with under 200 KB of script", async () => {
-    const scripts: Promise<Buffer>[] = [];
-    const page = await openRun(await sendTicket(app, "Hello"), "", {
-      prepare: (page: Page) =>
-        page.on("response", (reply) => reply.url().endsWith(".js") && scripts.push(reply.body())),
-    });
+    const page = await openRun(await sendTicket(app, "Hello"));
     await step(page, "send").waitFor();
-    expect((await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0)).toBeLessThan(
-      200_000,
-    );
+    expect(await scriptBytes(page)).toBeLessThan(200_000);
+  });
+
+  test("stays on the page when a part of it cannot be fetched", async () => {
+    const page = await openRun(await sendTicket(app, "Hello"), "", {
+      allow: [/net::ERR_/],
+      prepare: (page: Page) => page.route("**/event-list-*.js", (route) => route.abort()),
+    });
+    await page.getByRole("tab", { name: "Events" }).click();
+    await textOf(page.getByRole("alert")).toContain("could not be loaded");
+    await page.getByRole("tab", { name: "Steps" }).click();
+    await step(page, "send").waitFor();
   });
 
   test("that does not exist says so", async () => {
@@ -426,6 +428,28 @@ describe("the list of runs", () => {
     await page.getByRole("slider", { name: "Runs by period" }).press("Home");
     await figure("Runs").toBe("0");
   });
+});
+
+test("the list of files pages as it scrolls, and takes any media type", async () => {
+  const file = (n) => ({
+    key: `project/${n}`,
+    filename: `file ${n}`,
+    mimeType: "constructor/x",
+    sizeBytes: n,
+    createdAt: 0,
+  });
+  const page = await openPage(app, "/app/files", {
+    prepare: (page) =>
+      page.route("**/_weft/files?*", (route) => {
+        const isFirst = !route.request().url().includes("cursor=");
+        const files = Array.from({ length: 100 }, (_, n) => file(isFirst ? n : 100 + n));
+        return route.fulfill({ json: { files, next: isFirst ? "more" : undefined } });
+      }),
+  });
+  const rows = page.getByRole("list", { name: "Files" }).getByRole("button");
+  await rows.first().focus();
+  await expect.poll(() => page.keyboard.press("End").then(() => rows.last().innerText())).toContain("file 199");
+  expect(await rows.count()).toBeLessThan(40);
 });
 
 describe("a task", () => {

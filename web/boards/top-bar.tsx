@@ -86,7 +86,7 @@ function Switcher(): ReactNode {
   );
 }
 
-export function activityOf({ activity, progress }: AgentPresence): string {
+function activityOf({ activity, progress }: AgentPresence): string {
   return progress ? `${progress.done} of ${progress.total} · ${activity}` : activity;
 }
 

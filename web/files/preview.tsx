@@ -108,7 +108,7 @@ function TextStart({ file: { url, sizeBytes, filename }, className }: { file: Li
 }
 
 /** A file within a value: media show at once, and anything else on a press. */
-export function FileCard({ file, note }: { file: Omit<Linked, "url"> & { url?: string }; note?: string }): ReactNode {
+function FileCard({ file, note }: { file: Omit<Linked, "url"> & { url?: string }; note?: string }): ReactNode {
   const { url, filename, mimeType, sizeBytes } = file;
   const kind = kindOf(mimeType);
   const [isOpen, setOpen] = useState(

@@ -19,7 +19,7 @@ export type BoxNode = Node<{ box: Box; standing: Standing; problem: string | und
 
 export const FoldContext = createContext<(id: string, open: boolean) => void>(() => {});
 
-export function statusOfState({ status, reused }: NodeState): Status {
+function statusOfState({ status, reused }: NodeState): Status {
   return reused ? "reused" : status;
 }
 

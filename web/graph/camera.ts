@@ -39,8 +39,10 @@ export function opening(drawing: Drawing, size: Size): Viewport {
   const top = drawing.boxes.values().filter(({ member }) => member.parent === undefined);
   const first = top.reduce((a, b) => (b.x < a.x ? b : a));
   const extent = extentOf(drawing);
-  const middle = extent.height * CLOSE < size.height ? extent : first;
-  return { ...centredOn(middle, size, CLOSE), x: MARGIN - first.x * CLOSE };
+  const fits = extent.height * CLOSE < size.height;
+  const { y } = centredOn(fits ? extent : first, size, CLOSE);
+  // One that is cut off below leaves no more room above than the toolbar takes.
+  return { zoom: CLOSE, x: MARGIN - first.x * CLOSE, y: fits ? y : Math.min(y, 2 * MARGIN - extent.y * CLOSE) };
 }
 
 /** A view that shows a member, or the folded box that holds it. Undefined if this one does. */

@@ -9,7 +9,7 @@ import { arrange, COLUMN_GAP, type Item, type Tie } from "./layered.ts";
 
 export const HEADER = 50;
 export const ROW = 22;
-export const PADDING = 20;
+const PADDING = 20;
 const CARD_WIDTH = 200;
 const RAIL_WIDTH = 64;
 const MOST_FACTS = 3;

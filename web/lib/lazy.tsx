@@ -24,15 +24,30 @@ interface LazyProps<Props> {
 
 /** Draws a component as soon as it has arrived. `Suspense` would hold its fallback for 300 ms, however quick that was. */
 export function Lazy<Props extends object>({ load, props, fallback }: LazyProps<Props>): ReactNode {
-  const [outcome, setOutcome] = useState<{ error?: unknown }>({});
+  const [outcome, setOutcome] = useState<{ failed?: object }>({});
   const Component = loaded.get(load) as ComponentType<Props> | undefined;
   useEffect(() => {
     if (Component) return;
     preload(load).then(
       () => setOutcome({}),
-      (error) => setOutcome({ error }),
+      () => setOutcome({ failed: load }),
     );
   }, [load, Component]);
-  if (outcome.error) throw outcome.error;
-  return Component ? <Component {...props} /> : fallback;
+  if (Component) return <Component {...props} />;
+  return outcome.failed === load ? <NotLoaded /> : fallback;
+}
+
+/** The network is down, or a deploy has replaced the script. The rest of the page, and what was typed in it, stays. */
+function NotLoaded(): ReactNode {
+  return (
+    <p
+      role="alert"
+      className="fixed inset-x-3 bottom-16 z-50 mx-auto w-fit rounded-lg border bg-raised px-3 py-2 shadow-md"
+    >
+      Part of this page could not be loaded.{" "}
+      <button type="button" className="inline-link" onClick={() => location.reload()}>
+        Reload
+      </button>
+    </p>
+  );
 }

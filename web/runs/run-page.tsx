@@ -3,8 +3,11 @@ import { Navigate, useParams } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import { useSession } from "../accounts/session.ts";
 import { apiQuery, hasStatus } from "../lib/api.ts";
-import { shortId } from "../lib/format.ts";
+import { plural, shortId } from "../lib/format.ts";
+import { useIsPhone, useSearchParams } from "../lib/hooks.ts";
+import { preload } from "../lib/lazy.tsx";
 import { runPath } from "../lib/paths.ts";
+import { useRegistered } from "../shell/registry.ts";
 import { PageHeader } from "../ui/page.tsx";
 import { SkeletonRows } from "../ui/skeleton.tsx";
 import { ErrorState, Loaded } from "../ui/states.tsx";
@@ -12,6 +15,8 @@ import { RunFeed } from "./feed.ts";
 import { RunScreen } from "./run-screen.tsx";
 
 const WHOLE_ID = 32;
+/** Enough to take a noticeable time. */
+const MANY_EVENTS = 50_000;
 
 export default function RunPage(): ReactNode {
   const { id = "" } = useParams({ strict: false });
@@ -58,6 +63,14 @@ function Following({ id, onRefused }: { id: string; onRefused(error: Error): voi
     if (hasStatus(probe.error, 403, 404)) onRefused(probe.error);
   }, [probe.error, onRefused]);
 
+  // The usual view is the largest script of the page, and would otherwise wait for the socket and then the program.
+  const [usual] = useRegistered("runViews");
+  const [{ view }] = useSearchParams<"view">();
+  const showsUsual = !useIsPhone() && (view ?? usual?.id) === usual?.id;
+  useEffect(() => {
+    if (usual && showsUsual) preload(usual.load).catch(() => {});
+  }, [usual, showsUsual]);
+
   const [first] = feed.events;
   const { program: name = "", version = "" } = first?.kind === "run_started" ? first.data : {};
   const program = useQuery({
@@ -73,7 +86,12 @@ function Following({ id, onRefused }: { id: string; onRefused(error: Error): voi
       {failed ? (
         <ErrorState error={failed.error} onRetry={() => Promise.all([failed.refetch(), feed.catchUp()])} />
       ) : (
-        <SkeletonRows />
+        <>
+          <SkeletonRows />
+          {feed.events.length > MANY_EVENTS && (
+            <p className="px-4 text-faint tabular-nums">Read {plural(feed.events.length, "event")} so far…</p>
+          )}
+        </>
       )}
     </>
   );

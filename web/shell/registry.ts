@@ -14,7 +14,7 @@ export function registered<Kind extends keyof Feature>(kind: Kind): Part<Kind>[]
     .sort((a, b) => orderOf(a) - orderOf(b));
 }
 
-export function mayUse(session: Session, { access }: { access?: string }): boolean {
+function mayUse(session: Session, { access }: { access?: string }): boolean {
   return session.operator || access !== undefined;
 }
 

@@ -4,8 +4,8 @@ import { cn } from "./cn.ts";
 /** A person's own colour, the same everywhere. White text is readable on it. */
 export function personColor(name: string): string {
   let hash = 0;
-  for (const letter of name) hash = (hash * 31 + (letter.codePointAt(0) ?? 0)) % 3600;
-  return `oklch(0.5 0.13 ${(hash * 137) % 360})`;
+  for (const letter of name) hash = Math.imul(hash ^ (letter.codePointAt(0) ?? 0), 0x01000193);
+  return `oklch(0.5 0.13 ${(hash >>> 8) % 360})`;
 }
 
 function initials(name: string): string {

@@ -5,7 +5,7 @@ import { cn } from "./cn.ts";
 import { Kbd } from "./kbd.tsx";
 
 /** The look of anything that floats beside its trigger. */
-export const FLOATING =
+const FLOATING =
   "z-50 max-h-(--radix-popper-available-height) max-w-[calc(100vw-1rem)] origin-(--radix-popper-transform-origin) overflow-y-auto rounded-lg border bg-raised shadow-md outline-none motion-safe:animate-pop";
 
 const ITEM =
