@@ -2,12 +2,12 @@ import { type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/r
 import { Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/api/tasks.ts";
+import { assigneeName } from "../../protocol/principal.ts";
 import { useSession } from "../accounts/session.ts";
 import { api, apiQuery, refresh } from "../lib/api.ts";
 import StopDialog from "../runs/stop-dialog.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/states.tsx";
-import { assigneeName } from "./assignee.ts";
 import { settle } from "./settle.ts";
 import { ShareDialog } from "./share-dialog.tsx";
 import { SkipDialog } from "./skip-dialog.tsx";

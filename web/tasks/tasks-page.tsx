@@ -2,6 +2,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import { CheckCheck, Inbox, Timer } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Task } from "../../protocol/api/tasks.ts";
+import { assigneeName } from "../../protocol/principal.ts";
 import { useSession } from "../accounts/session.ts";
 import { api } from "../lib/api.ts";
 import { formatCount, plural } from "../lib/format.ts";
@@ -17,7 +18,6 @@ import { EmptyState, Loaded, StaleBanner } from "../ui/states.tsx";
 import { TabLink, TabNav } from "../ui/tabs.tsx";
 import { Time } from "../ui/time.tsx";
 import { ROW, RULED, VirtualList } from "../ui/virtual-list.tsx";
-import { assigneeName } from "./assignee.ts";
 import { useTaskCounts } from "./counts.ts";
 import { TaskDetail } from "./task-detail.tsx";
 
