@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { ArrowRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Task } from "../../protocol/api/tasks.ts";
+import { assigneeName } from "../../protocol/principal.ts";
 import { useSession } from "../accounts/session.ts";
 import { shortId } from "../lib/format.ts";
 import { runPath, taskPath } from "../lib/paths.ts";
@@ -10,7 +11,6 @@ import { PageBody } from "../ui/page.tsx";
 import { SkeletonRows } from "../ui/skeleton.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { assigneeName } from "./assignee.ts";
 import { TaskBody, useTask } from "./task-body.tsx";
 
 interface TaskDetailProps {
