@@ -102,7 +102,7 @@ async function* eventsOf(
   settled: Promise<RunView>,
   signal: AbortSignal,
 ): AsyncGenerator<TraceEvent> {
-  const early = await Promise.race([settled, sleep(MOMENT_MS)]);
+  const early = await Promise.race([settled, sleep(MOMENT_MS, undefined, { ref: false })]);
   if (early && hasEnded(early.status)) for await (const page of eventPages(session, id, {})) yield* page;
   else yield* liveEvents(session, id, 0, signal);
 }
