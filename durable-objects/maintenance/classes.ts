@@ -25,7 +25,10 @@ export const STORING_CLASSES: Record<string, StoringClass> = {
   FileIndex: { binding: "FILE_INDEX", names: ["all"] },
 };
 
-/** An Indexer stores nothing, a Gate only the last minute's calls, and an InfraContainer what starting it makes again. */
+/**
+ * An Indexer stores only alarms that restored runs set again, a Gate the last minute's calls, and an InfraContainer what
+ * starting it makes again.
+ */
 export const PASSING_CLASSES = ["Indexer", "Gate", "InfraContainer"];
 
 export function maintenanceOf(env: Env, className: string, name: string): Maintenance {
