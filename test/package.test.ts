@@ -1,4 +1,5 @@
 // These run npm for real. It asks the registry only for what its cache lacks.
+
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { globSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
@@ -7,6 +8,7 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { projectName } from "../cli/new/project.ts";
+import manifest from "../package.json" with { type: "json" };
 import { REPO, scratchProject, writeFiles } from "./runtime.ts";
 
 const SLOW = 600_000;
@@ -81,14 +83,27 @@ test("a project is made whole or not at all", async () => {
   expect(projectName("/home/Café Orders_2")).toBe("cafe-orders-2");
 });
 
+/** npm installs all of a git URL's packages to build it. These are the largest, and the build loads none. */
+const NOT_FOR_BUILDING = [
+  ...Object.keys(manifest.dependencies).filter((name) => name !== "esbuild"),
+  ..."@biomejs/biome axe-core drizzle-kit fast-check playwright-core vitest".split(" "),
+];
+
 test("a git URL installs the same package", { timeout: SLOW }, async () => {
-  const git =
-    'git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false --git-dir=. --work-tree="$REPO"';
-  await sh("source.git", `git init -q --bare && ${git} add -A && ${git} commit -qm "The working tree"`);
-  // As when a project moves to a later version. Its other packages are there already.
-  await sh("moved", 'rm -r node_modules/weft-edge && npm install "git+file://$PWD/../source.git"');
-  await sh("", "moved/node_modules/.bin/weft new second --no-install");
+  const git = "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false --git-dir=../source.git";
+  const steps = [
+    'cp "$REPO/package.json" "$REPO/package-lock.json" .',
+    `npm uninstall --package-lock-only --ignore-scripts ${NOT_FOR_BUILDING.join(" ")}`,
+    `${git} init -q --bare`,
+    `${git} --work-tree="$REPO" add -A`,
+    `${git} --work-tree=. add package.json package-lock.json`,
+    `${git} --work-tree=. commit -qm "The working tree"`,
+  ];
+  await sh("manifest", steps.join(" && "));
+  // Inside the first project, where it finds the packages that were left out.
+  await sh("moved/tool", 'npm install --prefix . "git+file://$PWD/../../source.git"');
+  await sh("", "moved/tool/node_modules/.bin/weft new second --no-install");
   expect(await listing("second")).toEqual(await listing("moved"));
-  expect(await sh("second", "../moved/node_modules/.bin/weft run")).toContain("Hello, world!");
+  expect(await sh("second", "../moved/tool/node_modules/.bin/weft run")).toContain("Hello, world!");
   expect(readdirSync(join(dir, "second")), "the assistant is remembered").toContain(".cursor");
 });
