@@ -11,5 +11,7 @@ export function chromiumPath(names = WHOLE): string {
 
 /** The whole browser draws its toolbar for each new context, even unseen, at a second of CPU. The shell has none. */
 export function launchChromium(): Promise<Browser> {
-  return chromium.launch({ executablePath: chromiumPath(["chromium-headless-shell", ...WHOLE]) });
+  // The shell would space letters as no desktop does.
+  const args = ["--font-render-hinting=none"];
+  return chromium.launch({ executablePath: chromiumPath(["chromium-headless-shell", ...WHOLE]), args });
 }

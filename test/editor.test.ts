@@ -274,6 +274,24 @@ test("a Switch's cases are added, filled in and renamed, and keys in a dialog le
   expect(await page.locator(".react-flow__node").count()).toBe(2);
 });
 
+test("the undo list outlasts a change of someone's standing, which reads everything else afresh", async () => {
+  const users = [{ id: "pat", name: "Pat", email: "pat@example.com", operator: false, confirmed: true }];
+  const page = await openPage(app, "/app/programs/sorting", {
+    prepare: (page) => page.route(/_weft\/users/, (route) => route.fulfill({ json: { users } })),
+  });
+  await select(page, "show");
+  await fill(page, "Name", "print");
+  for (const name of ["Settings", "People"]) await page.getByRole("link", { name }).click();
+  await button(page, "Manage Pat").click();
+  const readAgain = page.waitForResponse("**/_weft/me");
+  await page.getByRole("menuitem", { name: "Make an operator" }).click();
+  await readAgain;
+  await page.evaluate("history.go(-2)");
+  await page.waitForResponse("**/_weft/editor?known=*");
+  await button(page, "Undo").click();
+  await onDisk("programs/sorting/main.weft").toContain("show = Debug");
+});
+
 test("a deployment's graph and source can be read and not changed", async () => {
   const page = await openPage(app, "/app/programs/shared", {
     prepare: (page) => page.route("**/_weft/editor", (route) => route.fulfill({ json: { editable: false } })),

@@ -74,7 +74,7 @@ export function AgentPanel({ onClose }: { onClose(): void }): ReactNode {
           <div className="rounded-lg border border-line-strong bg-surface transition-[border-color,box-shadow] focus-within:border-accent focus-within:ring-3 focus-within:ring-accent/20">
             <textarea
               aria-label={`Ask ${AGENT.name}`}
-              placeholder={`Ask ${AGENT.name} about this board, or to change it`}
+              placeholder={"Ask about this board, or for a change"}
               value={prompt}
               onChange={({ target }) => setDraft({ prompt: target.value })}
               onKeyDown={({ key, metaKey, ctrlKey, currentTarget }) => {

@@ -68,7 +68,9 @@ export function EntryList({ to, widget, entries }: EntryListProps): ReactNode {
               <span className="max-w-1/2 shrink-0 truncate font-medium">{toText(name ?? "")}</span>{" "}
               <span className="truncate text-muted text-xs">
                 {own(kinds, `${kind}`)?.title ?? toText(kind ?? "")}{" "}
-                <span className="text-faint">{Object.values(values).flat().map(toText).join(", ")}</span>
+                <span className="ml-1 font-mono text-2xs text-faint">
+                  {Object.values(values).flat().map(toText).join(", ")}
+                </span>
               </span>
             </button>
             {isOpen && (

@@ -1,26 +1,24 @@
-import { CircleAlert, Plus, Search, WandSparkles, Workflow, X } from "lucide-react";
+import { Plus, Search, WandSparkles, Workflow } from "lucide-react";
 import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { applyEdits, Refusal, type TextEdit, unwire, wire, wireThroughCast } from "../../compiler/edits/index.ts";
-import { typeText, writablePorts } from "../../compiler/service/ports.ts";
+import { typeText } from "../../compiler/service/ports.ts";
 import { castable } from "../../engine/cast.ts";
 import type { Member, Plan } from "../../engine/plan.ts";
 import { equal } from "../../engine/values.ts";
 import type { Moves, Positions } from "../../protocol/layout.ts";
 import { mayFit } from "../graph/box.tsx";
 import { Canvas, type CanvasProps, type Drop, FLOATING_BAR } from "../graph/canvas.tsx";
-import { type Link, type Pin, wiresOf } from "../graph/drawing.ts";
+import type { Link, Pin } from "../graph/drawing.ts";
 import { useHotkey } from "../lib/keys.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/cn.ts";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Menu, MenuItem } from "../ui/menu.tsx";
 import { EmptyState } from "../ui/states.tsx";
 import { analysisOf, type Fault, faultsOf, type ProgramText } from "./analysis.ts";
 import { deleting, duplicating, type Gesture, type Workbench, WorkbenchContext } from "./gestures.ts";
-import { InputRow } from "./input-row.tsx";
 import { NodePanel, PanelHead } from "./node-panel.tsx";
+import { ProblemsMenu, RefusalCard, type Refused, WireCard } from "./overlays.tsx";
 import { Picker, type Question } from "./picker.tsx";
-import { FaultNotice, Prose } from "./prose.tsx";
 import { inputQuestion, memberOptions, readings, sourceQuestion, typeOptions } from "./questions.tsx";
 
 export interface GraphEditorProps extends Pick<CanvasProps, "states" | "following" | "selected" | "onSelect"> {
@@ -56,7 +54,7 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
   const analysis = analysisOf(gestured && equal(gestured, text.files) ? text : deferred);
   const plan = props.plan ?? analysis.graph;
   const [question, ask] = useState<Question>();
-  const [refusal, refuse] = useState<{ message: string; hint: string; convert?(): void }>();
+  const [refusal, refuse] = useState<Refused>();
   const [chosenWire, chooseWire] = useState<Link>();
   useEffect(() => {
     const timer = refusal && setTimeout(() => refuse(undefined), REFUSAL_MS);
@@ -201,32 +199,7 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
               />
             )}
             {props.tools}
-            {errors.length > 0 && (
-              <Menu
-                className="w-96"
-                trigger={
-                  <Button variant="danger" size="sm" icon={CircleAlert}>
-                    <span>
-                      {errors.length}
-                      <span className="max-md:sr-only"> {errors.length === 1 ? "problem" : "problems"}</span>
-                    </span>
-                  </Button>
-                }
-              >
-                {errors.map((fault) => (
-                  <MenuItem
-                    key={`${fault.file} ${fault.start} ${fault.message}`}
-                    className="block h-auto py-1.5 max-md:h-auto"
-                    onSelect={() => show(fault)}
-                  >
-                    <Prose text={fault.message} />
-                    <span className="block text-muted text-xs">
-                      {fault.file}, line {fault.line}
-                    </span>
-                  </MenuItem>
-                ))}
-              </Menu>
-            )}
+            {errors.length > 0 && <ProblemsMenu errors={errors} onShow={show} />}
           </div>
           {props.children}
           {plan.members.length === 0 && (
@@ -247,24 +220,7 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
             </div>
           )}
           <div className="pointer-events-none absolute inset-x-3 bottom-14 z-10 mx-auto grid max-w-md gap-2 *:pointer-events-auto">
-            {refusal && (
-              <div role="alert" className="rounded-lg border bg-raised shadow-md motion-safe:animate-pop">
-                <FaultNotice
-                  message={refusal.message}
-                  hint={refusal.hint}
-                  action={
-                    <>
-                      {refusal.convert && (
-                        <Button size="sm" onClick={refusal.convert}>
-                          Add a Cast
-                        </Button>
-                      )}
-                      <IconButton size="sm" icon={X} label="Dismiss" onClick={() => refuse(undefined)} />
-                    </>
-                  }
-                />
-              </div>
-            )}
+            {refusal && <RefusalCard refusal={refusal} onDismiss={() => refuse(undefined)} />}
             {chosenWire && <WireCard plan={plan} link={chosenWire} />}
           </div>
         </Canvas>
@@ -277,21 +233,5 @@ export function GraphEditor(props: GraphEditorProps): ReactNode {
       </div>
       {question && <Picker key={question.title} {...question} onClose={() => ask(undefined)} />}
     </WorkbenchContext>
-  );
-}
-
-/** The selected wire, for as long as its input has one. */
-function WireCard({ plan, link: { to } }: { plan: Plan; link: Link }): ReactNode {
-  const member = plan.members.find(({ id }) => id === to.end.id);
-  const found = member && wiresOf(member).find(([{ port, self }]) => port === to.end.port && self === to.end.self);
-  if (!found) return null;
-  const type = writablePorts(member, to.end.self).find(({ name }) => name === to.end.port)?.type ?? to.type;
-  return (
-    <section
-      aria-label="Wire"
-      className="rounded-lg border bg-raised px-3 pt-1.5 pb-3 shadow-md motion-safe:animate-pop"
-    >
-      <InputRow to={to.end} label={to.label} input={{ type, accepts: "wire" }} wire={found[1]} />
-    </section>
   );
 }

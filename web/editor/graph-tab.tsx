@@ -25,9 +25,10 @@ import { writing } from "./input-row.tsx";
 import type { LanguageHost } from "./language.ts";
 import { RunBar } from "./run-bar.tsx";
 import { SaveNotices, SaveState } from "./save-state.tsx";
-import { LastRun, OtherVersion, useShownRun, WatchBar } from "./shown-run.tsx";
+import { LastRun, OtherVersion, WatchBar } from "./shown-run.tsx";
 import type { Place, SourcePaneProps } from "./source-pane.tsx";
 import { useUndoKeys } from "./undo-keys.ts";
+import { useShownRun } from "./use-shown-run.ts";
 import { type OpenProgram, useOpenProgram, useWorkspace, type Workspace } from "./workspace.ts";
 
 const loadSource: Load<SourcePaneProps> = () => import("./source-pane.tsx");

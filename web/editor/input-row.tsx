@@ -12,10 +12,11 @@ import type { Value } from "../../engine/values.ts";
 import { withoutTicks } from "../lib/words.ts";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
+import { PortDot } from "../ui/port-dot.tsx";
 import { Select } from "../ui/select.tsx";
 import { EntryList } from "./entry-list.tsx";
 import { type Gesture, useWorkbench } from "./gestures.ts";
-import { PortDot, readings, sourceText } from "./questions.tsx";
+import { readings, sourceText } from "./questions.tsx";
 import { Widget } from "./widget.tsx";
 
 export function writing(to: End, value: Value | undefined): Gesture {

@@ -12,6 +12,7 @@ import { KindIcon, kindOfMember } from "../graph/looks.tsx";
 import { withoutTicks } from "../lib/words.ts";
 import { PanelBody, PanelSection } from "../runs/panel.tsx";
 import { Button } from "../ui/button.tsx";
+import { cn } from "../ui/cn.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Scroller } from "../ui/scroller.tsx";
 import { faultsOf } from "./analysis.ts";
@@ -123,8 +124,8 @@ export function NodePanel({ member, children }: { member: Member; children?: Rea
     : [];
 
   return (
-    <>
-      <PanelBody>
+    <div className="relative flex min-h-0 flex-1 flex-col">
+      <PanelBody className={cn(editable && "scroll-pb-32 pb-32")}>
         {doc && <p className="wrap-anywhere text-muted text-xs">{withoutTicks(doc)}</p>}
 
         {children}
@@ -205,9 +206,9 @@ export function NodePanel({ member, children }: { member: Member; children?: Rea
         </details>
         {editedPort && <PortDialog member={member} {...editedPort} onClose={() => editPort(undefined)} />}
       </PanelBody>
-      {/* Below the fields: above them, one that goes as a field is left would move the next from under the pointer. */}
+      {/* Over room that is always kept, or one that goes as a field is left would move what is being clicked. */}
       {faults.length > 0 && (
-        <Scroller className="max-h-2/5 flex-none gap-1.5 border-t p-2">
+        <Scroller className="absolute inset-x-0 bottom-0 max-h-32 gap-1.5 border-t bg-surface p-2">
           {faults.map((fault) => (
             <FaultNotice
               key={`${fault.start} ${fault.message}`}
@@ -217,6 +218,6 @@ export function NodePanel({ member, children }: { member: Member; children?: Rea
           ))}
         </Scroller>
       )}
-    </>
+    </div>
   );
 }

@@ -1,7 +1,6 @@
 // What the picker offers: node types to add, inputs to wire to, and outputs to wire from.
 
 import { Diamond, Plus } from "lucide-react";
-import type { ReactNode } from "react";
 import { type End, type Source, scopeOf, setPort, wire } from "../../compiler/edits/index.ts";
 import type { Analysis } from "../../compiler/service/analysis.ts";
 import { nodeTypeOf } from "../../compiler/service/analysis.ts";
@@ -12,7 +11,7 @@ import { own } from "../../engine/values.ts";
 import { mayFit } from "../graph/box.tsx";
 import { KindIcon, kindOfMember, titleOf } from "../graph/looks.tsx";
 import { withoutTicks } from "../lib/words.ts";
-import { portColor } from "../ui/port-color.ts";
+import { PortDot } from "../ui/port-dot.tsx";
 import { adding, newInputName, type Workbench } from "./gestures.ts";
 import type { Option, Question } from "./picker.tsx";
 
@@ -30,10 +29,6 @@ const HEADINGS: Record<string, string> = {
 /** What most programs are made of, which is offered first. */
 const COMMON = ["Route", "Cron", "LlmInference", "HttpRequest", "HumanQuery", "Switch", "Loop", "Format", "ExecJs"];
 const DEEPEST_FIELD = 3;
-
-export function PortDot({ type }: { type: Type }): ReactNode {
-  return <span className="size-2 shrink-0 rounded-full" style={{ background: portColor(type) }} />;
-}
 
 export function sourceText({ id, port, self, keys = [] }: Source): string {
   return [self ? "self" : localName(id), port, ...keys].join(".");

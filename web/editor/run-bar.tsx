@@ -20,7 +20,7 @@ import { titleOf } from "../graph/looks.tsx";
 import { api, apiQuery } from "../lib/api.ts";
 import { useHotkey } from "../lib/keys.ts";
 import { preference, usePreference } from "../lib/preference.ts";
-import { sampleOf } from "../lib/sample.ts";
+import { sampleBodyFor, sampleOf } from "../lib/sample.ts";
 import { withoutTicks } from "../lib/words.ts";
 import { needsTrigger } from "../programs/start-run.ts";
 import { Button } from "../ui/button.tsx";
@@ -29,7 +29,7 @@ import { Menu, MenuCheckItem, MenuItem, MenuLabel, MenuSeparator } from "../ui/m
 import { Tooltip } from "../ui/tooltip.tsx";
 import { useWorkbench } from "./gestures.ts";
 import { CompareDialog, FreezeDialog, ValuesDialog, type ValuesRequest } from "./run-dialogs.tsx";
-import type { ShownRun } from "./shown-run.tsx";
+import type { ShownRun } from "./use-shown-run.ts";
 import type { Editing } from "./workspace.ts";
 
 const REUSE = preference("reuse", ["no", "yes"]);
@@ -90,8 +90,7 @@ export function RunBar({ program, plan, selected, editing, shown }: RunBarProps)
   };
   const askEvent = (trigger: Member, more: RunRequest = {}): void => {
     const shape = trigger.kind === "node" ? analysis.nodeTypes.get(trigger.type)?.firesWith : undefined;
-    const read = trigger.outputs.filter(({ added }) => added);
-    const body = sampleOf(read.find(({ name }) => name === "body")?.type ?? { kind: "record", fields: read });
+    const body = sampleBodyFor(trigger.outputs.filter(({ added }) => added));
     ask({
       key: `${program} ${trigger.id}`,
       title: `Send ${titleOf(trigger)} a made-up event`,

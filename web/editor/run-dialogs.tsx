@@ -14,7 +14,7 @@ import { Paged } from "../ui/more.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.ts";
 import { ValueView } from "../ui/value.tsx";
-import type { ShownRun } from "./shown-run.tsx";
+import type { ShownRun } from "./use-shown-run.ts";
 
 export interface ValuesRequest {
   /** What was last typed under this key is offered again. */

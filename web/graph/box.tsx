@@ -49,7 +49,7 @@ function PinView({ pin, box, connectable }: { pin: Pin; box: Box; connectable: b
           className={cn(
             "graph-detail absolute truncate text-muted text-xs",
             role === "source" && "text-right",
-            isGate && "italic",
+            isGate && "pr-0.5 italic",
           )}
           style={{
             top: y - 9,

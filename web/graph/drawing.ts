@@ -1,10 +1,12 @@
 // What the canvas shows of a Plan, and where. Sizes are worked out rather than measured, so nothing waits for the page.
+
 import type { End } from "../../compiler/edits/drivers.ts";
 import { readablePorts, typeAlong, writablePorts } from "../../compiler/service/ports.ts";
 import { type Driver, isWire, type Member, type Plan, type Wire } from "../../engine/plan.ts";
 import type { Type } from "../../engine/types.ts";
 import { own, type Value } from "../../engine/values.ts";
 import type { Positions } from "../../protocol/layout.ts";
+import { plural } from "../lib/format.ts";
 import { arrange, COLUMN_GAP, type Item, type Tie } from "./layered.ts";
 
 export const HEADER = 50;
@@ -78,9 +80,7 @@ export function wiresOf(member: Member): [End, Wire][] {
 }
 
 function preview(value: Value): string {
-  if (Array.isArray(value) && value.some((item) => typeof item === "object")) {
-    return `${value.length} ${value.length === 1 ? "item" : "items"}`;
-  }
+  if (Array.isArray(value) && value.some((item) => typeof item === "object")) return plural(value.length, "item");
   return (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 80).replace(/\s+/g, " ");
 }
 

@@ -1,3 +1,4 @@
+import type { PlanOutput } from "../../engine/plan.ts";
 import { alternatives, type Type } from "../../engine/types.ts";
 import type { Value } from "../../engine/values.ts";
 
@@ -23,4 +24,9 @@ export function sampleOf(type: Type): Value {
     default:
       return null;
   }
+}
+
+/** A request's body, for a trigger that reads these outputs from it: one named `body` is all of it. */
+export function sampleBodyFor(read: PlanOutput[]): Value {
+  return sampleOf(read.find(({ name }) => name === "body")?.type ?? { kind: "record", fields: read });
 }

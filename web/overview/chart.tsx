@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Overview } from "../../protocol/api/overview.ts";
+import { DAY, HOUR } from "../lib/format.ts";
 import { cn } from "../ui/cn.ts";
 
 export type Period = Overview["periods"][number];
@@ -16,7 +17,7 @@ function roundUp(value: number): number {
   return decade * ([1, 2, 4, 6, 8].find((step) => step * decade >= value) ?? 10);
 }
 
-const TIME_UNITS = [86_400_000, 3_600_000, 60_000];
+const TIME_UNITS = [DAY, HOUR, HOUR / 60];
 
 /** The top of a chart's scale. */
 export function ceilingOf(highest: number, kind: "count" | "usd" | "ms"): number {

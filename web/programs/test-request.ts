@@ -1,7 +1,7 @@
 import type { Value } from "../../engine/values.ts";
 import type { RouteEntry } from "../../protocol/routes.ts";
 import { showJson } from "../lib/json.ts";
-import { sampleOf } from "../lib/sample.ts";
+import { sampleBodyFor } from "../lib/sample.ts";
 
 export const BODILESS = ["GET", "HEAD"];
 
@@ -18,8 +18,7 @@ export function sampleBody({ trigger, segments, settings }: RouteEntry): string 
   const read = trigger.outputs.filter(
     ({ name, added }) => added && !segments.some(({ text, capture }) => capture && text === name),
   );
-  const whole = read.find(({ name }) => name === "body");
-  return showJson(sampleOf(whole?.type ?? { kind: "record", fields: read }));
+  return showJson(sampleBodyFor(read));
 }
 
 function readHeaders(text: string): [string, string][] {

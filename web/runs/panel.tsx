@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
+import { cn } from "../ui/cn.ts";
 import { Scroller } from "../ui/scroller.tsx";
 
 /** The part of the inspector that scrolls. */
-export function PanelBody({ children }: { children: ReactNode }): ReactNode {
-  return <Scroller className="gap-5 p-4 *:shrink-0">{children}</Scroller>;
+export function PanelBody({ className, children }: { className?: string; children: ReactNode }): ReactNode {
+  return <Scroller className={cn("gap-5 p-4 *:shrink-0", className)}>{children}</Scroller>;
 }
 
 export function PanelSection({

@@ -11,7 +11,7 @@ import { showJson } from "../lib/json.ts";
 import { CopyButton } from "../ui/copy.tsx";
 import { FieldError } from "../ui/input.tsx";
 import { More, Paged } from "../ui/more.tsx";
-import { portColor } from "../ui/port-color.ts";
+import { PortDot } from "../ui/port-dot.tsx";
 import { ValueView } from "../ui/value.tsx";
 import { PanelSection } from "./panel.tsx";
 import type { Firing } from "./picture.ts";
@@ -63,7 +63,7 @@ function PortName({
 }): ReactNode {
   return (
     <div className="flex min-w-0 items-center gap-1.5 text-xs">
-      <span className="size-2 shrink-0 rounded-full" style={{ background: portColor(type) }} />
+      <PortDot type={type} />
       <span className="truncate font-medium">{name}</span>
       <span className="shrink-[9] truncate text-faint" title={showType(type)}>
         {showType(type)}

@@ -6,7 +6,7 @@ import { cn } from "./cn.ts";
 
 const ROW = "flex shrink-0 items-center gap-1 overflow-x-auto p-0.5";
 const TAB =
-  "inline-flex h-7 shrink-0 items-center gap-1.5 whitespace-nowrap rounded-md px-2.5 font-medium text-muted -outline-offset-2 transition-colors hover:bg-hover hover:text-ink aria-selected:bg-active aria-selected:text-ink aria-[current=page]:bg-active aria-[current=page]:text-ink max-md:h-9 [&>.lucide]:size-3.5 max-md:[&>.lucide]:hidden";
+  "inline-flex h-7 shrink-0 items-center gap-1.5 whitespace-nowrap rounded-md px-2.5 font-medium text-muted -outline-offset-2 transition-colors hover:bg-hover hover:text-ink aria-selected:bg-active aria-selected:text-ink aria-[current=page]:bg-active aria-[current=page]:text-ink max-md:h-9 max-md:px-2 [&>.lucide]:size-3.5 max-md:[&>.lucide]:hidden";
 
 export const Tabs = Primitive.Root;
 

@@ -3,11 +3,12 @@ import { useNavigate } from "@tanstack/react-router";
 import { CircleCheck, CircleX, FolderOpen, MessagesSquare, Play, TriangleAlert, Workflow } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { hasEnded } from "../../engine/trace.ts";
-import { isObject, type Value } from "../../engine/values.ts";
+import type { Value } from "../../engine/values.ts";
 import type { RunView } from "../../engine/view.ts";
 import { END, type StateMachine } from "../../engine/workflow.ts";
 import { describeEnding, type Ending, type Turn } from "../../protocol/workspaces.ts";
 import { api } from "../lib/api.ts";
+import { isCut } from "../lib/cut.ts";
 import { useMediaQuery } from "../lib/hooks.ts";
 import { runPath } from "../lib/paths.ts";
 import { withoutTicks } from "../lib/words.ts";
@@ -153,7 +154,7 @@ function statusOf(ending: Ending): Status {
 
 function Task({ task }: { task: Value | undefined }): ReactNode {
   // A live event carries only the start of a long value.
-  const text = isObject(task) ? `${task.preview}…` : task;
+  const text = isCut(task) ? `${task.preview}…` : task;
   return text ? (
     <div className="rounded-xl border bg-sunken px-3.5 py-2.5">
       <h2 className="font-medium text-muted text-xs">Task</h2>
