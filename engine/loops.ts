@@ -5,7 +5,7 @@ import { Closure, closure, createFrame, type Frame, type LoopRun, note, type Pul
 import { closedAmong, refusal, skip, valuesOf } from "./skips.ts";
 import type { Value } from "./values.ts";
 
-/** How many iterations compute at once in a parallel loop with no `concurrency`. It bounds memory, never meaning. */
+/** How many iterations compute at once in a loop with no `concurrency`. It bounds memory, never meaning. */
 const DEFAULT_WINDOW = 1024;
 
 /** Starts or skips a loop that has all its pulses. */
@@ -62,7 +62,7 @@ export function advance(run: Run, loop: LoopRun): void {
   if (!parallel && loop.unsettled > 0) return;
   const next = loop.stopped || loop.failure ? "none" : nextItem(loop);
   if (loop.started < maxIters && next !== "none") {
-    if (next === "here" && (!parallel || loop.working < loop.window)) iterate(run, loop);
+    if (next === "here" && loop.working < loop.window) iterate(run, loop);
     return;
   }
   // Only the stream's next move can tell a reader of `_capped` whether the bound cut anything off.

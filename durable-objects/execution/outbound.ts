@@ -18,10 +18,7 @@ export async function fetchFor(attempt: Attempt, url: string | URL, init: FetchO
   const once = attempt.effect !== "repeatable" && !READS.includes(init.method?.toUpperCase() ?? "GET");
   const send: typeof fetch = (address, hop) => {
     if (once && !firing.touched) attempt.record({ kind: "touch", firing: firing.key });
-    return attempt.reach(() => {
-      const leave = runner.line.join(attempt.requesting());
-      return host.fetch(address, hop).finally(leave);
-    });
+    return attempt.reach(() => runner.line.send(() => host.fetch(address, hop), attempt.requesting()));
   };
   const signal = init.signal ? AbortSignal.any([init.signal, attempt.signal]) : attempt.signal;
   try {
