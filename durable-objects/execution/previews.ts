@@ -1,5 +1,5 @@
 import type { TraceEvent } from "../../engine/trace.ts";
-import { toText, type Value, type Values } from "../../engine/values.ts";
+import type { Value, Values } from "../../engine/values.ts";
 import type { RunView } from "../../engine/view.ts";
 import { sizeOf } from "./measure.ts";
 
@@ -10,7 +10,17 @@ export const ANSWER_CHARS = 12_000_000;
 
 function preview(value: Value, longest = LONGEST_SHOWN): Value {
   const size = sizeOf(value);
-  return size <= longest ? value : { $cut: size, preview: toText(value).slice(0, PREVIEW) };
+  return size <= longest ? value : { $cut: size, preview: beginningOf(value) };
+}
+
+/** Each part takes a character at least, so those past the first few need not be written. */
+function beginningOf(value: Value): string {
+  let left = PREVIEW;
+  const cut = (_: string, part: Value): Value | undefined => {
+    if (left-- < 0) return undefined;
+    return typeof part === "string" || Array.isArray(part) ? part.slice(0, PREVIEW) : part;
+  };
+  return (typeof value === "string" ? value : JSON.stringify(value, cut)).slice(0, PREVIEW);
 }
 
 function previews(values: Values, longest?: number): Values {
