@@ -14,6 +14,8 @@ export interface FakeOptions {
   fetch?: typeof fetch;
   bindings?: object;
   budget?: Budget;
+  /** The index's answer to a report. */
+  index?(): Promise<void>;
 }
 
 const frozen = <T>(): Promise<T> => new Promise(() => {});
@@ -90,6 +92,7 @@ export class FakeObject {
       hurryReport() {},
       report: async (report) => {
         if (alive()) this.reports.push(structuredClone(report));
+        await this.#options.index?.();
       },
       viewers: () => [],
       callerSocket: () => this.callerSocket,

@@ -1,7 +1,9 @@
 // Faults that workflow engines are known for, on the real nodes. Each is tried at the top level, in a group and in a loop.
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WATCHDOG_MS } from "../durable-objects/execution/keeper.ts";
-import { runWeft } from "./rig.ts";
+import { SHARED_ALARM_MS } from "../protocol/execution.ts";
+import { FakeObject } from "./fake-host.ts";
+import { compileWeft, runWeft } from "./rig.ts";
 
 const HOUR = 3_600_000;
 const ASK = 'fields: [{"kind": "approve_reject", "key": "ok"}]';
@@ -309,4 +311,22 @@ test("a run that was restored without an alarm still expires", async () => {
   object.skew += HOUR;
   await object.fireAlarm();
   expect(object.rows.size).toBe(0);
+});
+
+test.each([
+  ["waits for a timer", "w = Wait { seconds: 60 }"],
+  ["has expired", 'a = Text { value: "a" }'],
+])("while the index hangs, a run that %s does not hold up the shared alarm, and gets its own", async (_, source) => {
+  const object = new FakeObject(compileWeft(source).plan, { index: never });
+  const start = { id: "run", program: "main", version: "v1", keepForMs: 30_000 };
+  await object.service.start({ start, wokenAt: object.now() + SHARED_ALARM_MS });
+  expect(object.alarm).toBeUndefined();
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  object.skew += 30_000;
+  const answered = vi.fn();
+  object.service.ring().then(answered);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(answered).toHaveBeenCalled();
+  expect(object.alarm).toBeLessThanOrEqual(object.now() + WATCHDOG_MS);
 });

@@ -23,16 +23,13 @@ const Forwarder = forwarding(
     "cancel",
     "resume",
     "erase",
+    "ring",
     "reindex",
   ],
 );
 
 /** One object for each run, holding its journal and its alarm. */
 export class Execution extends Forwarder implements ExecutionApi {
-  ring(): Promise<void> {
-    return this.alarm();
-  }
-
   isBlank(): boolean {
     return !this.service.isLoaded;
   }

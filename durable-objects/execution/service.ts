@@ -27,13 +27,15 @@ import { sendEvents } from "./viewers.ts";
 
 /** The size of journal from which a run that has ended is not worth keeping in memory. */
 const LARGE_CHARS = 500_000;
+/** An Indexer wakes no other runs until this one answers. */
+const RING_PATIENCE_MS = 1000;
 const OK: Outcome = { ok: true };
 const UNKNOWN: Outcome = { ok: false, reason: "unknown", error: "There is no such run." };
 const nothing = (): void => {};
 const conflict = (error: string): Outcome => ({ ok: false, reason: "conflict", error });
 
 /** One run, as the rest of the system deals with it. It is loaded from its journal when first asked for. */
-export class RunService implements Omit<ExecutionApi, "ring"> {
+export class RunService implements ExecutionApi {
   readonly #host: Host;
   /** Objects share 128 MB and outlast their runs by ten seconds or more, so a large run that has ended may be collected. */
   #held: Runner | WeakRef<Runner> | undefined;
@@ -283,6 +285,17 @@ export class RunService implements Omit<ExecutionApi, "ring"> {
       this.#held = undefined;
       return OK;
     });
+  }
+
+  /** If that takes long, as when D1 hangs, the run answers early and its own alarm takes over. */
+  async ring(): Promise<void> {
+    const host = this.#host;
+    if (pauseOf(host.rows)) return;
+    const late = Promise.withResolvers<boolean>();
+    const cancel = host.after(RING_PATIENCE_MS, () => late.resolve(true));
+    const isLate = await Promise.race([this.alarm(), late.promise]);
+    cancel();
+    if (isLate && !(await host.getAlarm())) host.setAlarm(host.now() + WATCHDOG_MS);
   }
 
   /** Never rejects: the platform gives up on an alarm that keeps failing, and the run would be lost with it. */

@@ -52,7 +52,7 @@ export class World {
   /** The Indexer's shared alarm. If it is reset it forgets how long the run may sleep. */
   #watchRun() {
     const { machine } = this;
-    const wake = () => machine.call((service) => service.alarm());
+    const wake = () => machine.call((service) => service.ring());
     const ring = () => {
       if (this.#sleepsUntil === undefined || machine.mishap(20)) wake();
       else if (this.#sleepsUntil !== null) machine.later(wake, undefined, this.#sleepsUntil - machine.now);
