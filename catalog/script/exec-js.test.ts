@@ -142,6 +142,14 @@ describe("fetch", () => {
     expect(seen).toEqual([["POST", "https://a.example/", "application/x-www-form-urlencoded;charset=UTF-8", "a=b+c"]]);
   });
 
+  test("cookies stay apart when headers are listed or copied", async () => {
+    const cookies = ["a=1; Expires=Wed, 21 Oct 2026 07:28:00 GMT", "b=2"];
+    const { fetch } = server(() => new Response(null, { headers: cookies.map((cookie) => ["set-cookie", cookie]) }));
+    const code = `const reply = await fetch("https://a.example/");
+      return { seen: [reply.clone().headers.getSetCookie(), [...reply.headers.values()]] }`;
+    expect((await fire(" -> (seen: Json)", code, "", "", { fetch })).outputs).toEqual({ seen: [cookies, cookies] });
+  });
+
   test("an unanswered POST is not repeated, while an unanswered GET is", async () => {
     for (const [method, times] of [
       ["POST", 1],

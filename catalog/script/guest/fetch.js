@@ -39,7 +39,9 @@
 
     entries() {
       const names = [...this.#values.keys()].sort();
-      return names.map((name) => [name, this.get(name)]).values();
+      // A cookie may hold a comma, so joined ones could not be told apart.
+      const valuesOf = (name) => (name === "set-cookie" ? this.getSetCookie() : [this.get(name)]);
+      return names.flatMap((name) => valuesOf(name).map((value) => [name, value])).values();
     }
   }
 
