@@ -6,8 +6,14 @@ import { channel, emojiName, markup, threadTs, toSlackText, ts } from "./ports.t
 
 type Posted = { channel: string; ts?: string; scheduled_message_id?: string };
 
-/** Slack would cut a longer one without failing. */
-const MOST_CHARS = 40_000;
+/** Slack would cut a longer post without failing, and refuse a longer update without naming its limit. */
+const MOST_CHARS = { post: 40_000, update: 4000 };
+
+function checkLength(text: string | undefined, most: number): void {
+  if (text && text.length > most) {
+    throw new NodeFailure("work", `"text" has ${text.length} characters, and Slack keeps ${most}.`);
+  }
+}
 
 const text = t.string.optional().widget("text").doc("The message. With `blocks`, what notifications show.");
 const blocks = t.list(t.jsonDict).optional().doc("Block Kit blocks, sent as they are.");
@@ -38,9 +44,7 @@ export const SlackSendMessage = defineNode({
   ],
   async run({ account, channel, user, text, blocks, threadTs, postAt, markup }, ctx) {
     exactlyOne({ channel, user });
-    if (text && text.length > MOST_CHARS) {
-      throw new NodeFailure("work", `"text" has ${text.length} characters, and Slack keeps ${MOST_CHARS}.`);
-    }
+    checkLength(text, MOST_CHARS.post);
     const slack = await openSlack(ctx, account);
     const posted = await ctx.step("post", async () => {
       const opening = { json: { users: user } };
@@ -72,6 +76,7 @@ export const SlackUpdateMessage = defineNode({
   outputs: { ts },
   requireOneOf: [["text", "blocks"]],
   async run({ account, channel, ts, text, blocks = [], markup }, ctx) {
+    checkLength(text, MOST_CHARS.update);
     // Old blocks that stayed would hide the new text.
     const json = { channel, ts, text: toSlackText(text, markup), blocks };
     await (await openSlack(ctx, account)).json("/chat.update", { json });

@@ -50,6 +50,8 @@ test("messages are read across pages, changed, reacted to and deleted", async ()
   const { channel, ts } = await send({ blocks: [{ type: "divider" }] });
   for (const text of "abc") await send({ text, threadTs: ts });
   await call("SlackUpdateMessage", { channel, ts, text: "new" });
+  const tooLong = await call("SlackUpdateMessage", { channel, ts, text: "x".repeat(4001) });
+  expect(tooLong.error).toContain("has 4001 characters, and Slack keeps 4000.");
   expect(await call("SlackGetThread", { channel, ts })).toMatchObject({
     count: 4,
     messages: [{ text: "new", blocks: [] }, { text: "a" }, { text: "b" }, { text: "c" }],
