@@ -26,6 +26,9 @@ export interface Selection {
   node?: string;
 }
 
+export const isSelected = ({ program, node }: Selection, it: Required<Selection>): boolean =>
+  (program ?? it.program) === it.program && (node ?? it.node) === it.node;
+
 export interface TriggerStatus {
   program: string;
   node: string;

@@ -4,13 +4,13 @@ import { infraAddress } from "../../protocol/infra-address.ts";
 import { readStack } from "../../protocol/infra-spec.ts";
 import { keyedId } from "../../protocol/keyed-id.ts";
 import { randomId } from "../../protocol/random-id.ts";
-import type { Selection } from "../../protocol/triggers.ts";
+import { isSelected, type Selection } from "../../protocol/triggers.ts";
 import { connectionsOf, dropCache } from "../connections/cache.ts";
 import { deployment, keepProgram } from "../deployment.ts";
 import type { Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { triggersOf } from "../triggers/publish.ts";
-import { Table } from "../triggers/records.ts";
+import { saltIn, Table } from "../triggers/records.ts";
 import { adapterFor } from "./adapter.ts";
 import { dropDirectory } from "./directory.ts";
 import { connectionPrefix } from "./facility.ts";
@@ -20,9 +20,6 @@ import { type InfraRecord, isUp, observe, recordId, statusOf, type Wanted, wante
 const HEALTH_MS = 10_000;
 /** A change is watched closely at first, and less so the longer it takes. */
 const LEAST_PAUSE_MS = 200;
-
-const isSelected = ({ program, node }: Selection, itsProgram: string, itsNode: string): boolean =>
-  (program ?? itsProgram) === itsProgram && (node ?? itsNode) === itsNode;
 
 function pauseFor(record: InfraRecord): number | undefined {
   if (!record.work && !isUp(record) && record.state !== "stopping") return undefined;
@@ -45,17 +42,16 @@ export class InfraService implements InfraApi {
     this.#setAlarm = setAlarm;
     this.#env = env;
     this.#records = new Table(rows, "infra");
-    this.#salt = rows.get("1:salt") ?? randomId();
-    if (!rows.get("1:salt")) rows.put("1:salt", this.#salt);
+    this.#salt = saltIn(rows);
   }
 
   #started(selection: Selection = {}): InfraRecord[] {
-    return [...this.#records.values()].filter(({ program, node }) => isSelected(selection, program, node));
+    return [...this.#records.values()].filter((record) => isSelected(selection, record));
   }
 
   async #wanted(selection: Selection): Promise<Wanted[]> {
     const wanted = wantedIn(await deployment().build(this.#env));
-    return wanted.filter(({ program, node }) => isSelected(selection, program.name, node.id));
+    return wanted.filter(({ program, node }) => isSelected(selection, { program: program.name, node: node.id }));
   }
 
   #save(record: InfraRecord): void {

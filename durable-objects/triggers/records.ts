@@ -1,4 +1,5 @@
 import type { Value, Values } from "../../engine/values.ts";
+import { randomId } from "../../protocol/random-id.ts";
 import type { Door } from "../../protocol/triggers.ts";
 import type { TriggerHost } from "./host.ts";
 
@@ -93,4 +94,10 @@ export class Table<Row extends { id: string }> extends Map<string, Row> {
     this.#rows.delete(this.#prefix + id);
     this.delete(id);
   }
+}
+
+/** An object's own random key, which it makes on first use. */
+export function saltIn(rows: TriggerHost["rows"]): string {
+  if (!rows.get("1:salt")) rows.put("1:salt", randomId());
+  return rows.get("1:salt") as string;
 }

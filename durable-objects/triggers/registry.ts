@@ -13,7 +13,7 @@ import { variable } from "../variables.ts";
 import { messageOf, type TriggerHost } from "./host.ts";
 import { type Deployed, deployedTriggers } from "./project.ts";
 import { Queues } from "./queue.ts";
-import { type Feed, type Registration, Table, type Trigger } from "./records.ts";
+import { type Feed, type Registration, saltIn, Table, type Trigger } from "./records.ts";
 
 /** What a registration's node makes of its inputs. Exactly one of `source` and `error` is set. */
 interface Resolved {
@@ -54,8 +54,7 @@ export class Registry {
     this.triggers = new Table(host.rows, "trigger");
     this.feeds = new Table(host.rows, "feed");
     this.waiters = new Table(host.rows, "waiter");
-    this.#salt = host.rows.get("1:salt") ?? crypto.randomUUID();
-    if (!host.rows.get("1:salt")) host.rows.put("1:salt", this.#salt);
+    this.#salt = saltIn(host.rows);
     this.queues = new Queues(host, this.triggers);
   }
 

@@ -3,17 +3,18 @@ import type { Value } from "../../engine/values.ts";
 import { PROBLEM_TOPIC, TASK_TOPIC } from "../../protocol/alerts.ts";
 import type { Resealed } from "../../protocol/backup.ts";
 import type { Build } from "../../protocol/build.ts";
-import type {
-  Baked,
-  Door,
-  Listener,
-  Pending,
-  Published,
-  PushCheck,
-  RouteDoors,
-  Selection,
-  TriggerStatus,
-  TriggersApi,
+import {
+  type Baked,
+  type Door,
+  isSelected,
+  type Listener,
+  type Pending,
+  type Published,
+  type PushCheck,
+  type RouteDoors,
+  type Selection,
+  type TriggerStatus,
+  type TriggersApi,
 } from "../../protocol/triggers.ts";
 import { dropCache } from "../connections/cache.ts";
 import { deployment } from "../deployment.ts";
@@ -107,11 +108,9 @@ export class TriggerService implements TriggersApi {
     return resealTriggers(this.#registry);
   }
 
-  async #select({ program, node }: Selection): Promise<Trigger[]> {
+  async #select(selection: Selection): Promise<Trigger[]> {
     await this.sync();
-    return [...this.#registry.triggers.values()].filter(
-      (trigger) => (program ?? trigger.program) === trigger.program && (node ?? trigger.node) === trigger.node,
-    );
+    return [...this.#registry.triggers.values()].filter((trigger) => isSelected(selection, trigger));
   }
 
   /** Waits for the triggers' setup runs. */
