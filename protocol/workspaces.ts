@@ -1,3 +1,4 @@
+import { shortened } from "../engine/text.ts";
 import type { Values } from "../engine/values.ts";
 import { SHARED } from "../engine/workflow.ts";
 
@@ -125,24 +126,22 @@ export type TurnSummary = Pick<Turn, "turn" | "content" | "failed" | "calls" | "
 };
 
 export function summarize(whole: Turn): TurnSummary {
-  const cut = (text: string, most: number): string =>
-    text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
   const { turn, failed, calls, tokens, changed, ending } = whole;
   const decisions = Object.entries(whole.decisions).map(
-    ([name, value]) => `${name}: ${cut(JSON.stringify(value), 60)}`,
+    ([name, value]) => `${name}: ${shortened(JSON.stringify(value), 60)}`,
   );
   return {
     turn,
     failed,
     calls,
     tokens,
-    content: cut(whole.content, 500),
-    decisions: cut(decisions.join(", "), 200),
-    changed: changed.slice(0, 4).map((path) => cut(path, 70)),
+    content: shortened(whole.content, 500),
+    decisions: shortened(decisions.join(", "), 200),
+    changed: changed.slice(0, 4).map((path) => shortened(path, 70)),
     changedCount: changed.length,
-    warnings: whole.warnings.slice(0, 2).map((warning) => cut(warning, 120)),
-    to: whole.transition && cut(whole.transition.to, 60),
-    ending: ending ? { ...ending, detail: cut(ending.detail ?? "", 300) } : null,
+    warnings: whole.warnings.slice(0, 2).map((warning) => shortened(warning, 120)),
+    to: whole.transition && shortened(whole.transition.to, 60),
+    ending: ending ? { ...ending, detail: shortened(ending.detail ?? "", 300) } : null,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { FormField } from "../../engine/signals.ts";
+import { shortened } from "../../engine/text.ts";
 import { isObject, own, type Value, type Values } from "../../engine/values.ts";
 import { type Agent, type Expression, partsOf, type State, type StateMachine } from "../../engine/workflow.ts";
 import { type Files, finalContent } from "../../protocol/workspaces.ts";
@@ -21,7 +22,7 @@ export function personSpeaker(
   const unused = (key: string): string => (asked.some((field) => field.key === key) ? unused(`_${key}`) : key);
   const reply = unused("reply");
   const shared = finalContent(files);
-  const shown = shared.length > SHOWN_CHARS ? `${shared.slice(0, SHOWN_CHARS).toWellFormed()}\n[…]` : shared;
+  const shown = shortened(shared, SHOWN_CHARS, "\n[…]");
   const fields: FormField[] = [
     ...(shown ? [{ kind: "display", key: unused("files"), label: "Shared files", value: shown }] : []),
     { kind: "textarea", key: reply, label: "Your reply", placeholder: "The next agent reads this." },

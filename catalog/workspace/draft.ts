@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import { type Files, fileFault, pathFault } from "../../protocol/workspaces.ts";
 import type { EditBlock } from "./blocks.ts";
 import { replaceIn } from "./replace.ts";
@@ -73,8 +74,7 @@ export function describeFailures(edits: Edit[]): string {
   const name = ({ path, block }: Edit, index: number): string =>
     `block ${index + 1} (${path ?? block.path ?? "no path"})`;
   const failed = edits.flatMap((edit, index) => {
-    const { text } = edit.block;
-    const quoted = text.length > 4000 ? `${text.slice(0, 4000).toWellFormed()}\n[…]` : text;
+    const quoted = shortened(edit.block.text, 4000, "\n[…]");
     return edit.fault ? `Edit ${name(edit, index)} failed:\n\n${quoted}\n\n${edit.fault}` : [];
   });
   const applied = edits.flatMap((edit, index) => (edit.fault ? [] : name(edit, index)));

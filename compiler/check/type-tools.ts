@@ -1,4 +1,5 @@
 import { fits } from "../../engine/fit.ts";
+import { shortened } from "../../engine/text.ts";
 import { alternatives, childTypes, showType, type Type, union, unnamed } from "../../engine/types.ts";
 import type { Value } from "../../engine/values.ts";
 import { LimitReached } from "../diagnostic.ts";
@@ -120,5 +121,5 @@ export function ownVariable(side: "in" | "out", port: string): Type {
 /** A type as messages quote it. */
 export function quoted(type: Type): string {
   const text = showType(type).replace(/\bT_(in|out)_\w+/g, "T");
-  return `\`${text.length > 100 ? `${text.slice(0, 100)}…` : text}\``;
+  return `\`${shortened(text, 100)}\``;
 }

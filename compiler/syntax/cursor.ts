@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import { type Hint, LimitReached, type Problem } from "../diagnostic.ts";
 import { SOURCE_LIMITS } from "../limits.ts";
 import type { SourceFile, Span } from "../source.ts";
@@ -188,5 +189,5 @@ export function describe({ kind, text }: Token): string {
   if (kind === "string" || kind === "block") return "a string";
   if (kind === "json") return "JSON";
   if (kind === "invalid" && /[\p{C}`]/u.test(text)) return `the character ${codePoint(text)}`;
-  return `\`${text.length > 40 ? `${text.slice(0, 40)}…` : text}\``;
+  return `\`${shortened(text, 40)}\``;
 }

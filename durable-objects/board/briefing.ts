@@ -1,8 +1,8 @@
 import type { Briefing } from "../../catalog/boards.ts";
+import { shortened } from "../../engine/text.ts";
 import type { Values } from "../../engine/values.ts";
 import { columnsOf } from "../../protocol/board/operations.ts";
 import type { Card } from "../../protocol/board/records.ts";
-import { shortened } from "../../protocol/board/text.ts";
 import { describeTool, toolsOf } from "../../protocol/board/tools.ts";
 import { HOUR_MS } from "../../protocol/time.ts";
 import type { Room } from "./room.ts";

@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import {
   type Activity,
   AGENT,
@@ -6,7 +7,7 @@ import {
   type Notification,
   type Person,
 } from "../../protocol/board/records.ts";
-import { folded, oneLine, shortened } from "../../protocol/board/text.ts";
+import { folded, oneLine } from "../../protocol/board/text.ts";
 import { named, type Source } from "./history.ts";
 import { programCard } from "./reads.ts";
 import type { Room } from "./room.ts";

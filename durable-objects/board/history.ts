@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import { sameValue } from "../../protocol/board/operations.ts";
 import {
   type Activity,
@@ -7,7 +8,6 @@ import {
   type CardPatch,
   COLUMN_NAMES,
 } from "../../protocol/board/records.ts";
-import { shortened } from "../../protocol/board/text.ts";
 import type { Room } from "./room.ts";
 import { activityIn } from "./store.ts";
 

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import type { CardChanges, CardQuery, ProgramCard } from "../../catalog/boards.ts";
+import { shortened } from "../../engine/text.ts";
 import { columnsOf } from "../../protocol/board/operations.ts";
 import { BOARD_LIMITS, type CardFields } from "../../protocol/board/records.ts";
 import { commentText, faultsOf, someFields } from "../../protocol/board/schemas.ts";
-import { folded, oneLine, shortened } from "../../protocol/board/text.ts";
+import { folded, oneLine } from "../../protocol/board/text.ts";
 import { ApiError } from "../../protocol/client.ts";
 import { submit } from "./edits.ts";
 import type { Source } from "./history.ts";

@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import {
   type Actor,
   AGENT,
@@ -6,7 +7,7 @@ import {
   BOARD_LIMITS,
   hasEnded,
 } from "../../protocol/board/records.ts";
-import { counted, shortened } from "../../protocol/board/text.ts";
+import { counted } from "../../protocol/board/text.ts";
 import { ApiError } from "../../protocol/client.ts";
 import { notify } from "./consequences.ts";
 import { plan } from "./edits.ts";

@@ -1,9 +1,10 @@
 import type { z } from "zod";
+import { shortened } from "../../engine/text.ts";
 import type { Values } from "../../engine/values.ts";
 import { differing, type Operation } from "../../protocol/board/operations.ts";
 import { AGENT, BOARD_LIMITS, type Card, type CardFields, hasEnded } from "../../protocol/board/records.ts";
 import { faultsOf } from "../../protocol/board/schemas.ts";
-import { oneLine, shortened } from "../../protocol/board/text.ts";
+import { oneLine } from "../../protocol/board/text.ts";
 import { TOOLS, type ToolName, type ToolResult, toolsOf } from "../../protocol/board/tools.ts";
 import { ApiError } from "../../protocol/client.ts";
 import { parseJson } from "../../protocol/json.ts";

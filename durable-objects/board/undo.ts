@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import {
   archived,
   checkLinks,
@@ -9,7 +10,7 @@ import {
   stamped,
 } from "../../protocol/board/operations.ts";
 import { type Activity, type Card, type CardPatch, hasEnded } from "../../protocol/board/records.ts";
-import { counted, shortened } from "../../protocol/board/text.ts";
+import { counted } from "../../protocol/board/text.ts";
 import { consequences } from "./consequences.ts";
 import { authorOf, checkSize, isBeingWritten, type Planned } from "./edits.ts";
 import {
