@@ -213,6 +213,18 @@ describe("with six requests waiting for headers, and the others queued", () => {
   });
 });
 
+test("a loop that does not wait for its 2,000 requests hands the platform 256 at a time", async () => {
+  let [open, most] = [0, 0];
+  const fetch = vi.fn(async () => {
+    most = Math.max(most, ++open);
+    await new Promise((resolve) => setTimeout(resolve));
+    open--;
+    return new Response();
+  });
+  const rig = await runWeft('l = Loop { max_iters: 2000  h = HttpRequest { url: "https://a.example/" } }', { fetch });
+  expect([rig.view().status, fetch.mock.calls.length, most]).toEqual(["completed", 2000, 256]);
+});
+
 test("scripts in a row let other events in, though the clock stands still", async () => {
   vi.spyOn(Date, "now").mockReturnValue(Date.now());
   const script = compileScript([], "for (let i = 0; i < 5e5; i++);");

@@ -35,10 +35,6 @@ export class ConnectionLine {
   readonly #connections = new Places(CONNECTIONS);
   readonly #handedOver = new Places(HANDED_OVER);
 
-  join(onTurn: OnTurn): () => void {
-    return this.#connections.take(onTurn);
-  }
-
   /** `onTurn` hears when Cloudflare would send it. */
   async send(request: () => Promise<Response>, onTurn: OnTurn): Promise<Response> {
     const turn = Promise.withResolvers<boolean>();
