@@ -147,6 +147,7 @@ describe("a request", () => {
   test.each([
     ["text that grows when escaped", "text", () => "\u0001".repeat(3_000_000)],
     ["numbers that grow when decoded", "whole", () => `[${"1e20,".repeat(800_000)}1]`],
+    ["numbers that outgrow a call", "whole", () => `[${"0.5,".repeat(3_900_000)}1]`],
     ["too many lists", "whole", () => `[${"[],".repeat(1_250_000)}1]`],
     ["too many keys", "whole", () => `{${'"":0,'.repeat(1_250_000)}"":0}`],
   ])("gets 413 for %s", async (_, path, body) => {

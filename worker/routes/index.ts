@@ -20,6 +20,8 @@ import { findRoute, type Match, type ServedRoute } from "./table.ts";
 
 /** From this size on, JSON reaches its run as it was sent. */
 const LARGE_BYTES = 100_000;
+/** Parsed, a number takes nine bytes of a call. With more, only a call can tell whether the run could hand them back. */
+const MOST_UNPARSED_NUMBERS = 1_000_000;
 
 /** Answers a request if a program's route claims its path. */
 export const programRoutes: MiddlewareHandler<{ Bindings: Env }> = async (c, next) => {
@@ -95,7 +97,8 @@ async function serve(c: RouteContext, match: Match, url: URL): Promise<Response>
   if (Object.keys(secrets).length) launch.secrets = secrets;
   if (route.isSocket) return (await import("./socket.ts")).openSocket(c, route, launch);
   if (uploads) await uploads.store(c.env, start.id);
-  if (incoming.bytes.length > LARGE_BYTES && body && !door.shut && !credential && !uploads && isPlainJson(incoming)) {
+  const isLarge = incoming.bytes.length > LARGE_BYTES && numbers <= MOST_UNPARSED_NUMBERS;
+  if (isLarge && body && !door.shut && !credential && !uploads && isPlainJson(incoming)) {
     launch.bodyJson = incoming.bytes;
     event.body = null;
   }
