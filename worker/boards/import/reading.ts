@@ -1,6 +1,7 @@
+import { shortened } from "../../../engine/text.ts";
 import type { ImportReport } from "../../../protocol/api/boards.ts";
 import { BOARD_LIMITS, type Status } from "../../../protocol/board/records.ts";
-import { counted, oneLine, shortened } from "../../../protocol/board/text.ts";
+import { counted, oneLine } from "../../../protocol/board/text.ts";
 import { type FileCard, fileCardOf } from "../../../protocol/board/transfer.ts";
 import { labelNamed, plain, priorityNamed, statusNamed } from "./vocabulary.ts";
 

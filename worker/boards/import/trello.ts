@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { shortened } from "../../../engine/text.ts";
 import { BOARD_LIMITS } from "../../../protocol/board/records.ts";
-import { counted, oneLine, shortened } from "../../../protocol/board/text.ts";
+import { counted, oneLine } from "../../../protocol/board/text.ts";
 import type { Reading } from "./reading.ts";
 
 const list = <T extends z.ZodType>(item: T) =>
