@@ -1,3 +1,4 @@
+import { shortened } from "../../engine/text.ts";
 import type { Card } from "./records.ts";
 
 /** Text as it is compared: without letter case or accents. */
@@ -11,11 +12,6 @@ export const searchText = ({ ref, title, description }: Card): string => folded(
 
 /** A card matches when its `searchText` holds all of these. */
 export const searchWords = (query: string): string[] => [...new Set(folded(query).split(/\s+/).filter(Boolean))];
-
-/** Cuts text to a length, never inside a character, and shows that it did. */
-export function shortened(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
 
 export const oneLine = (text: string, most: number): string =>
   shortened(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), most);
