@@ -54,13 +54,13 @@ describe.concurrent("commands", () => {
     const dir = scratchProject({ "lone.weft": `pay = HttpRequest { url: "${url}", method: "POST" }` });
     onTestFinished(() => rmSync(dir, { recursive: true }));
     const lone = (...args: string[]) =>
-      weft([...args, "--json", "-C", `${dir}/lone.weft`], { WEFT_STATE_DIR: `${dir}/elsewhere` });
+      weft([...args, "-C", `${dir}/lone.weft`], { WEFT_STATE_DIR: `${dir}/elsewhere` });
 
-    const { id } = (await lone("run", "--detach")).json;
-    const together = await Promise.all([lone("wait", id), lone("run"), lone("run")]);
+    const id = (await lone("run", "--detach")).out.trim();
+    const together = await Promise.all([["wait", id], ["run"], ["run"]].map((args) => lone(...args, "--json")));
     expect(together[0].json).toMatchObject({ status: "completed", nodes: { pay: { outputs: { body: "call 1" } } } });
     writeFiles(dir, { "lone.weft": "broken =" });
-    const { runs } = (await lone("runs", "--status", "completed")).json;
+    const { runs } = (await lone("runs", "--status", "completed", "--json")).json;
     expect(runs.map(({ id }: { id: string }) => id).sort()).toEqual(together.map(({ json }) => json.id).sort());
   });
 
