@@ -318,7 +318,9 @@ export class RunService implements ExecutionApi {
       }
       await runner.committed();
       keeper.ensureAlarm();
-      await keeper.report(false);
+      const reporting = keeper.report(false);
+      // The next alarm cannot ring until this one returns, and the index gathers reports for longer than a short wait.
+      if (runner.ended) await reporting;
     } catch (error) {
       logError("alarm_failed", error);
       host.setAlarm(host.now() + WATCHDOG_MS);
