@@ -29,7 +29,8 @@ export interface PageOptions extends BrowserContextOptions {
  */
 export async function openPage(app: Pick<Runtime, "url" | "token">, path: string, options: PageOptions = {}) {
   const { token = app.token, allow = [], prepare, ...settings } = options;
-  browser ??= launchChromium();
+  // No page lives long enough to repay the optimizing compilers.
+  browser ??= launchChromium(["--js-flags=--max-opt=1"]);
   const context = await (await browser).newContext({
     baseURL: app.url,
     viewport: DESKTOP,

@@ -10,8 +10,8 @@ export function chromiumPath(names = WHOLE): string {
 }
 
 /** The whole browser draws its toolbar for each new context, even unseen, at a second of CPU. The shell has none. */
-export function launchChromium(): Promise<Browser> {
+export function launchChromium(flags: string[] = []): Promise<Browser> {
   // The shell would space letters as no desktop does.
-  const args = ["--font-render-hinting=none"];
+  const args = ["--font-render-hinting=none", ...flags];
   return chromium.launch({ executablePath: chromiumPath(["chromium-headless-shell", ...WHOLE]), args });
 }
