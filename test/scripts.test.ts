@@ -33,6 +33,8 @@ const LENT = {
   timers: `const seen = []; clearTimeout(setTimeout(() => seen.push("no"))); queueMicrotask(() => seen.push("micro"));
     await new Promise((done) => { const id = setInterval((x) => { if (seen.push(x) > 3) done(clearInterval(id)) }, 1, "tick") });
     return seen`,
+  made: `const made = Response.json({ a: 1 }, { status: 201 });
+    return [made.status, [...made.headers], await made.json(), AbortSignal.abort().reason.name]`,
   fetch: `const headers = new Headers({ "X-One": "1" }); headers.append("x-one", "2");
     const a = await fetch(new URL("/a", base), { method: "POST", headers, body: "é" }); const copy = a.clone();
     const b = await fetch(base + "/moved", { method: "PUT", body: Uint8Array.of(0, 255) });

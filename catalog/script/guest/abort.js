@@ -17,6 +17,12 @@
       listeners.set(this, new Set());
     }
 
+    static abort(reason) {
+      const signal = new AbortSignal();
+      abort(signal, reason);
+      return signal;
+    }
+
     static timeout(ms) {
       const signal = new AbortSignal();
       setTimeout(() => abort(signal, namedError("TimeoutError", "The operation timed out.")), ms);

@@ -107,6 +107,12 @@
       };
     }
 
+    static json(value, options) {
+      const headers = new Headers(options?.headers);
+      if (!headers.has("content-type")) headers.set("content-type", "application/json");
+      return new Response(JSON.stringify(value), { ...options, headers });
+    }
+
     constructor(body, options) {
       super();
       const content = bodyOf(body);
