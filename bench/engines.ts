@@ -14,7 +14,7 @@ const ROUND_MS = 700;
 const CALLERS = 32;
 const SUSTAINED_MS = Number(process.env.BENCH_SUSTAIN_SECS ?? 30) * 1000;
 /** Long enough for what an engine does after it has answered, such as indexing, not to land in another's round. */
-const QUIET_MS = 350;
+const QUIET_MS = 600;
 
 const programs = [...WORKLOADS, ...OTHER_SIZES].map((work) => [
   `programs/${work.shape}${work.steps}/main.weft`,

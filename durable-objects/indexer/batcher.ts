@@ -6,7 +6,7 @@ export interface Sink<Item> {
 }
 
 /** The least time from one write to the next, unless something is urgent. */
-export const BATCH_DELAY_MS = 250;
+export const BATCH_DELAY_MS = 500;
 /** Also bounds the queries spent on finding bad items, of which D1 allows 1,000 in an invocation. */
 export const BATCH_SIZE = 400;
 

@@ -7,6 +7,7 @@ import { logWarning } from "../log.ts";
 /** An id that goes unused costs a request, so a quiet Worker takes none. */
 const BUSY_RUNS_A_SECOND = 16;
 const BATCH = 64;
+const LOW_STOCK = 48;
 const ASK_AGAIN_MS = 1000;
 
 export interface WatchedId {
@@ -28,7 +29,7 @@ export function takeWatchedId(env: Env, background: Pick<ExecutionContext, "wait
   if (now - counted.since > 1000) counted = { since: now, runs: 0 };
   const isBusy = ++counted.runs >= BUSY_RUNS_A_SECOND;
   if (stock[0] && !canRelyOn(stock[0].wokenAt, now)) stock = stock.filter(({ wokenAt }) => canRelyOn(wokenAt, now));
-  if (isBusy && stock.length <= BATCH / 2 && now - askedAt > ASK_AGAIN_MS) {
+  if (isBusy && stock.length <= LOW_STOCK && now - askedAt > ASK_AGAIN_MS) {
     askedAt = now;
     background.waitUntil(restock(env).catch((error) => logWarning("index_failed", error)));
   }
