@@ -46,25 +46,30 @@ if (unknown) {
   process.exit(1);
 }
 
+const WITH_PEERS = ["latency", "sizes", "throughput"];
 const peers = join(ROOT, "bench/peers");
-if (
-  names.some((name) => ["latency", "sizes", "throughput"].includes(name)) &&
-  !existsSync(join(peers, "node_modules"))
-) {
+if (names.some((name) => WITH_PEERS.includes(name)) && !existsSync(join(peers, "node_modules"))) {
   // better-sqlite3 must be built against the headers of the Node that runs it.
   const env = { ...process.env, npm_config_nodedir: dirname(dirname(process.execPath)) };
   if (spawnSync("npm", ["ci"], { cwd: peers, env, stdio: "inherit" }).status !== 0) process.exit(1);
 }
 
-// Restate looks for new releases whatever it is told, so it runs only where loopback is all there is to reach.
-const isolated = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
-if (!process.env.BENCH_ISOLATED && spawnSync("unshare", [...isolated, "true"]).status === 0) {
+/** Restate looks for new releases whatever it is told, so it runs only where loopback is all there is to reach. */
+function ranIsolated(name: string): boolean {
+  const isolated = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
+  if (spawnSync("unshare", [...isolated, "true"]).status !== 0) {
+    console.log("Restate is left out: it needs `unshare` and `ip`, on Linux.");
+    return false;
+  }
   const env = { ...process.env, BENCH_ISOLATED: "1" };
-  process.exit(spawnSync("unshare", [...isolated, ...process.argv], { env, stdio: "inherit" }).status ?? 1);
+  execFileSync("unshare", [...isolated, process.execPath, import.meta.filename, name], { env, stdio: "inherit" });
+  return true;
 }
 
+const isIsolated = !!process.env.BENCH_ISOLATED;
 process.setMaxListeners(0);
-console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
-if (!process.env.BENCH_ISOLATED) console.log("Restate is left out: it needs `unshare` and `ip`, on Linux.");
-for (const name of names) await SUITES[name]?.();
+if (!isIsolated) console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+for (const name of names) {
+  if (isIsolated || !WITH_PEERS.includes(name) || !ranIsolated(name)) await SUITES[name]?.();
+}
 exitNow(0);

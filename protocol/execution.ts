@@ -26,7 +26,10 @@ export interface CallOptions {
   maxSessionMs?: number;
 }
 
-export type CallOutcome =
+/** With a `report`, a watched run leaves it to its caller to pass on. If that fails, the run is woken and reports itself. */
+export type CallOutcome = Answer & { report?: RunReport };
+
+type Answer =
   /** `stream` is the body of a streamed response. On a failure midway it ends with the error in its own format. */
   | { kind: "response"; response: CallerResponse; stream?: ReadableStream<Uint8Array> }
   /** Stored, with no answer to wait for: nothing answers, or the run parked on a person or an outside event first. */
@@ -111,6 +114,8 @@ export const INDEXERS = 4;
 export interface IndexerApi {
   /** Resolves once D1 holds the report, and rejects if it could not be written. `urgent` skips the batching delay. */
   report(report: RunReport, urgent: boolean): Promise<void>;
+  /** Takes the reports that runs left to their caller. One that comes too late to matter is dropped. */
+  passOn(reports: RunReport[]): Promise<void>;
   /** Promises to wake these runs, begun or not, at the time that it gives. */
   watch(runs: string[]): Promise<number>;
   /** Makes the reports that are waiting urgent. */

@@ -42,6 +42,20 @@ test.concurrent("runs that were killed before they were listed are found", async
   await expect.poll(async () => (await listed()).sort(), WAIT).toEqual(runs.sort());
 });
 
+test.concurrent("a run that is deleted before its report has come stays out of the list", async ({
+  expect,
+  onTestFinished,
+}) => {
+  const { app, listed } = await start("", onTestFinished);
+  const kept = await rush(app);
+  for (let i = 0; i < 5; i++) {
+    const id = (await fetch(`${app.url}/go`)).headers.get("weft-run-id");
+    expect((await app.api(`/runs/${id}`, { method: "DELETE" })).ok).toBe(true);
+  }
+  kept.push((await fetch(`${app.url}/go`)).headers.get("weft-run-id"));
+  await expect.poll(async () => (await listed()).sort(), WAIT).toEqual(kept.sort());
+});
+
 test.concurrent("runs that were left to sleep are erased when they expire", async ({ expect, onTestFinished }) => {
   const { app, listed } = await start('keepRunsFor: "9s"', onTestFinished);
   const runs = await rush(app);

@@ -53,11 +53,16 @@ function counted(Base, methods) {
   }
   for (const method of methods) {
     Counted.prototype[method] = function (...args) {
+      // `passOn` calls `report` itself, before it first waits.
+      if (this.isInCall) return Base.prototype[method].apply(this, args);
       counts.objectRequests++;
       const { promise, resolve } = Promise.withResolvers();
       this.keepActive(promise);
       if (method === "report") runs.get(args[0].id)?.(promise);
-      return Base.prototype[method].apply(this, args).finally(resolve);
+      this.isInCall = true;
+      const result = Base.prototype[method].apply(this, args);
+      this.isInCall = false;
+      return result.finally(resolve);
     };
   }
   return Counted;
@@ -65,7 +70,7 @@ function counted(Base, methods) {
 
 // A call of `ring` is counted as the `alarm` that it leads to.
 export const Execution = counted(built.Execution, ["call", "alarm"]);
-export const Indexer = counted(built.Indexer, ["report", "watch", "alarm"]);
+export const Indexer = counted(built.Indexer, ["report", "passOn", "watch", "alarm"]);
 
 let watchingIndex = false;
 

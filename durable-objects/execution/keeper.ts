@@ -22,6 +22,7 @@ export class Keeper {
   #acknowledged: string | undefined;
   #acknowledgedWaits = 0;
   #reporting: Promise<void> | undefined;
+  #leftReport: RunReport | undefined;
   #cancelLateReport: (() => void) | undefined;
   #onRest: (() => void)[] = [];
 
@@ -114,7 +115,21 @@ export class Keeper {
     if (ledger.resting && this.#isReported) this.#relaxAlarm();
     else this.ensureAlarm();
     if (!ledger.resting && !ledger.failure && ledger.waitCount === this.#acknowledgedWaits) return;
-    if (ledger.resting || ledger.hadTasks || ledger.failure) this.report(false);
+    if (this.#mayLeaveReport) this.#leftReport = this.#withSleep(this.#describe());
+    else if (ledger.resting || ledger.hadTasks || ledger.failure) this.report(false);
+  }
+
+  /** A watched run that ends in its first commit saves a request by sending its report with its answer. */
+  get #mayLeaveReport(): boolean {
+    const { ended, journal, caller } = this.#runner;
+    return this.#isAlarmShared && ended && journal.records === 1 && caller.isWaiting && this.#needsOnlyErasing;
+  }
+
+  /** It does not count as acknowledged. */
+  takeLeftReport(): RunReport | undefined {
+    const report = this.#leftReport;
+    this.#leftReport = undefined;
+    return report;
   }
 
   /** Called whenever the runner has done all that it can for now. */
@@ -157,16 +172,18 @@ export class Keeper {
     await this.#reporting;
   }
 
+  /** Puts off a shared alarm. That is believed from now on, as the Indexer may take it even if its answer is lost. */
+  #withSleep(report: RunReport): RunReport {
+    if (!this.#isAlarmShared || !this.#needsOnlyErasing) return report;
+    this.#alarm = this.expiry;
+    this.#isAlarmShared = false;
+    return { ...report, sleepsUntil: this.#alarm ?? null };
+  }
+
   async #send(urgent: boolean): Promise<void> {
     const sent = this.#committed;
     const { waitCount } = this.#runner.run.ledger;
-    const report = this.#describe();
-    if (this.#isAlarmShared && this.#needsOnlyErasing) {
-      // Believed from now on, as the Indexer may take it even if its answer is lost.
-      this.#alarm = this.expiry;
-      this.#isAlarmShared = false;
-      report.sleepsUntil = this.#alarm ?? null;
-    }
+    const report = this.#withSleep(this.#describe());
     try {
       await this.#runner.host.report(report, urgent || !!report.newTasks?.length);
     } catch (error) {

@@ -118,7 +118,9 @@ export class RunService implements ExecutionApi {
     const runner = await this.#open(launch);
     if (!runner) return answerFrom(readReceipt(this.#host.rows) as Receipt, launch);
     if (runner.run.ledger.start.meta?.fingerprint !== launch.start.meta?.fingerprint) return { kind: "conflict" };
-    return runner.caller.outcome(options);
+    const outcome = await runner.caller.outcome(options);
+    const report = runner.keeper.takeLeftReport();
+    return report ? { ...outcome, report } : outcome;
   }
 
   async settled(timeoutMs: number): Promise<void> {

@@ -26,9 +26,17 @@ export class Indexer extends DurableObject<Env> implements IndexerApi {
   readonly #alarm = new SharedAlarm(this.ctx.storage, (run) => this.env.EXECUTION.getByName(run).ring());
 
   async report(report: RunReport, urgent: boolean): Promise<void> {
+    // A report that is still with the run's caller would put it back.
+    if (report.erased || report.onlyCostsKept) this.#alarm.ignore(report.id);
     if (report.queues || report.usd || report.unpricedCalls) await tellStore(this.env, report);
     await this.#batcher.add(report, urgent);
     if (report.sleepsUntil !== undefined) this.#alarm.letSleep(report.id, report.sleepsUntil);
+  }
+
+  async passOn(reports: RunReport[]): Promise<void> {
+    await Promise.all(
+      reports.filter(({ id }) => this.#alarm.listensTo(id)).map((report) => this.report(report, false)),
+    );
   }
 
   async watch(runs: string[]): Promise<number> {

@@ -37,6 +37,16 @@ export class SharedAlarm {
     return at;
   }
 
+  /** Whether what the run says of its sleep is still of use. */
+  listensTo(run: string): boolean {
+    return this.#needed.has(run);
+  }
+
+  /** It will be woken, whatever it has said or goes on to say. */
+  ignore(run: string): void {
+    this.#needed.delete(run);
+  }
+
   /** Null means for good. */
   letSleep(run: string, until: number | null): void {
     if (this.#needed.has(run)) this.#needed.set(run, until ?? Number.POSITIVE_INFINITY);

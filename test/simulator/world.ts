@@ -43,7 +43,14 @@ export class World {
     const launch = { start: START, wokenAt: this.#isWatched ? this.#watchRun() : undefined };
     // A Worker may be slow to use an id that it was given.
     if (this.#isWatched) await this.pass(this.machine.delay());
-    this.machine.call((service) => service.start(launch), acknowledged.resolve);
+    if (this.#isWatched) {
+      const answered = ({ report }) => {
+        acknowledged.resolve();
+        if (report && !this.machine.mishap(25))
+          this.machine.later(() => this.machine.now < launch.wokenAt && this.index(report));
+      };
+      this.machine.call((service) => service.call(launch, { awaitAnswer: false }), answered);
+    } else this.machine.call((service) => service.start(launch), acknowledged.resolve);
     this.#sometimesAgain((service) => service.start(launch));
     await this.pass(DAY);
     return this;

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { Env } from "../../durable-objects/env.ts";
+import { passOn } from "../../durable-objects/indexer/passing-on.ts";
 import { logError } from "../../durable-objects/log.ts";
 import { retrying } from "../../durable-objects/retry.ts";
 import { type FileRef, isObject } from "../../engine/values.ts";
@@ -29,6 +30,7 @@ export async function callRun(c: RouteContext, route: ServedRoute, launch: Launc
   let isStreaming = false;
   try {
     const outcome = await outcomeOf(c.env, route, launch);
+    if (outcome.report) passOn(c.env, c.executionCtx, outcome.report);
     isStreaming = outcome.kind === "response" && outcome.stream !== undefined;
     const file = outcome.kind === "response" && isObject(outcome.response.body) && outcome.response.body;
     if (!file) return outcomeResponse(route, id, outcome);
