@@ -8,7 +8,7 @@ export interface Launch {
   start: Start;
   /** The values behind the secret markers in `start`, by marker id. They are sealed apart from the journal. */
   secrets?: Values;
-  /** When an Indexer will wake the run, which until then needs no alarm of its own. */
+  /** Only for `call`: when an Indexer will wake the run, which until then needs no alarm of its own. */
   wokenAt?: number;
   /** A large `body` of the trigger's event, as the JSON that was sent, so that only the run holds it parsed. */
   bodyJson?: Uint8Array;

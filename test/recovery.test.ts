@@ -330,3 +330,13 @@ test.each([
   expect(answered).toHaveBeenCalled();
   expect(object.alarm).toBeLessThanOrEqual(object.now() + WATCHDOG_MS);
 });
+
+test("a watched run that ends at once has no alarm, and sends its report with its answer", async () => {
+  const object = new FakeObject(compileWeft('a = Text { value: "a" }').plan, {});
+  const start = { id: "run", program: "main", version: "v1", keepForMs: HOUR };
+  const { report } = await object.service.call({ start, wokenAt: Date.now() + 8000 }, { awaitAnswer: true });
+  expect(report).toMatchObject({ status: "completed", sleepsUntil: report?.endedAt + HOUR });
+  expect([object.reports, object.alarm]).toEqual([[], undefined]);
+  await object.service.ring();
+  expect([object.reports.length, object.alarm]).toEqual([1, report.sleepsUntil]);
+});

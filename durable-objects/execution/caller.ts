@@ -28,10 +28,6 @@ export class CallerLine {
     this.#runner = runner;
   }
 
-  get isWaiting(): boolean {
-    return this.#waiters.length > 0;
-  }
-
   outcome(options: CallOptions): Promise<CallOutcome> {
     const runner = this.#runner;
     if (!options.awaitAnswer || runner.run.ledger.response) runner.commitSoon();

@@ -119,10 +119,10 @@ export class Keeper {
     else if (ledger.resting || ledger.hadTasks || ledger.failure) this.report(false);
   }
 
-  /** A watched run that ends in its first commit saves a request by sending its report with its answer. */
+  /** A watched run has a caller. If it ends in its first commit, it saves a request by sending its report with its answer. */
   get #mayLeaveReport(): boolean {
-    const { ended, journal, caller } = this.#runner;
-    return this.#isAlarmShared && ended && journal.records === 1 && caller.isWaiting && this.#needsOnlyErasing;
+    const { ended, journal } = this.#runner;
+    return this.#isAlarmShared && ended && journal.records === 1 && this.#needsOnlyErasing;
   }
 
   /** It does not count as acknowledged. */
