@@ -1,5 +1,5 @@
 // Content that is not JSON, or too large to hold.
-import { createWriteStream, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, existsSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -32,7 +32,8 @@ export async function streamToFile(
   const discard = (): void => rmSync(draft, { force: true });
   process.on("exit", discard);
   try {
-    await fill(createWriteStream(draft, { mode, flush: true }));
+    // Left to itself, a stream that fails at once may make the file only after it has been discarded.
+    await fill(createWriteStream(draft, { fd: openSync(draft, "w", mode), flush: true }));
     renameSync(draft, path);
   } finally {
     process.off("exit", discard);
