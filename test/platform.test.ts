@@ -127,6 +127,18 @@ describe("the store", () => {
   });
 });
 
+/** A `fetch` that notes how many of its requests were open at once. */
+function countingFetch() {
+  let [open, most] = [0, 0];
+  const fetch = vi.fn(async () => {
+    most = Math.max(most, ++open);
+    await new Promise((resolve) => setTimeout(resolve));
+    open--;
+    return new Response();
+  });
+  return { fetch, mostOpen: () => most };
+}
+
 test("requests left for later that would not fit in their row fail the node, and the others are sent", async () => {
   const job = defineNode({
     name: "Job",
@@ -136,17 +148,11 @@ test("requests left for later that would not fit in their row fail the node, and
       for (;;) ctx.afterNode({ url: "https://jobs.example/", method: "POST", body: "x".repeat(100_000) });
     },
   });
-  let [open, most] = [0, 0];
-  const fetch = vi.fn(async () => {
-    most = Math.max(most, ++open);
-    await new Promise((resolve) => setTimeout(resolve));
-    open--;
-    return new Response();
-  });
+  const { fetch, mostOpen } = countingFetch();
   const rig = await runWeft("job = Job", { nodes: [job], fetch });
   expect(rig.view().nodes.job.error).toContain("750 KB");
   await expect.poll(() => fetch.mock.calls.length).toBe(7);
-  expect(most).toBe(6);
+  expect(mostOpen()).toBe(6);
 });
 
 test("a person's messages to a board are limited, and not by what others send", () => {
@@ -214,15 +220,9 @@ describe("with six requests waiting for headers, and the others queued", () => {
 });
 
 test("a loop that does not wait for its 2,000 requests hands the platform 256 at a time", async () => {
-  let [open, most] = [0, 0];
-  const fetch = vi.fn(async () => {
-    most = Math.max(most, ++open);
-    await new Promise((resolve) => setTimeout(resolve));
-    open--;
-    return new Response();
-  });
+  const { fetch, mostOpen } = countingFetch();
   const rig = await runWeft('l = Loop { max_iters: 2000  h = HttpRequest { url: "https://a.example/" } }', { fetch });
-  expect([rig.view().status, fetch.mock.calls.length, most]).toEqual(["completed", 2000, 256]);
+  expect([rig.view().status, fetch.mock.calls.length, mostOpen()]).toEqual(["completed", 2000, 256]);
 });
 
 test("scripts in a row let other events in, though the clock stands still", async () => {
